@@ -1,0 +1,1 @@
+"""The rfasym command, one module a subcommand: parse, call the library, print."""

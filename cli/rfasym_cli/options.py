@@ -1,0 +1,54 @@
+"""Flags that several commands share, so that a name means one thing everywhere."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import click
+
+from rfasym.errors import flag
+
+Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _range(help: str) -> dict[str, Any]:
+    return {"metavar": "RANGE", "help": help}
+
+
+# Defaults live in the library: a flag that is not given is not passed.
+_SHARED: dict[str, dict[str, Any]] = {
+    "psi2": _range("Samples per dimension, n/d."),
+    "psi1": _range("Features per dimension, N/d.  [default: inf, the kernel limit]"),
+    "tau2": _range("Variance of the label noise.  [default: 0]"),
+    "signal": _range("Squared norm of the linear target.  [default: 1]"),
+    "target": {"metavar": "FORMULA", "help": "g in y = g(<beta,x>) + noise, in place of --signal."},
+    "activation": {"metavar": "SPEC", "help": "A name or a formula in x.  [default: relu]"},
+    "mu1": _range("With --mu-star, in place of --activation."),
+    "mu_star": _range("The size of the activation's nonlinear part."),
+    "ridge": _range("The fit's penalty on psi1*|a|^2.  [default: 0]"),
+    "max_train_error": _range(
+        "T allows this training error; 'fit' takes the fit's own.  [default: 0]"
+    ),
+    "alpha": _range("The ball is alpha times column A.  [default: 1.5]"),
+    "ball": _range("The bound on psi1*|a|^2, in place of --alpha."),
+    "lam": _range("The Lagrange multiplier of the ball."),
+    "digits": {"type": int, "help": "Compute this many correct digits, up to 200."},
+    "latex": {"is_flag": True, "help": "Print the formulas as LaTeX."},
+}
+
+
+def option(name: str, **settings: Any) -> Decorator:
+    """The flag for a library argument. Naming the argument keeps --N and --n apart."""
+    return click.option(flag(name), name, **(_SHARED.get(name, {}) | settings))
+
+
+def options(*names: str) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for name in reversed(names):
+            command = option(name)(command)
+        return command
+
+    return decorate
+
+
+def given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value not in (None, ())}

@@ -1,0 +1,37 @@
+"""Exact answers about random feature regression. Only the names in `__all__` are promised."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rfasym.errors import InputError
+from rfasym.tables.files import load
+from rfasym.tables.table import Table
+
+if TYPE_CHECKING:
+    from rfasym.api.activation import activation
+    from rfasym.api.curve import curve
+    from rfasym.api.derive import derive
+    from rfasym.api.lagrangian import lagrangian
+
+__version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Table",
+    "activation",
+    "curve",
+    "derive",
+    "lagrangian",
+    "load",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Commands load on first use, so that `curve` never waits for sympy or scipy."""
+        if name not in __all__:
+            raise AttributeError(f"module 'rfasym' has no attribute {name!r}")
+        return getattr(import_module(f"rfasym.api.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

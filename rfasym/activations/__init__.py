@@ -1,0 +1,1 @@
+"""Named activations, the formula parser and Hermite coefficients."""

@@ -1,0 +1,57 @@
+"""Where a formula may have a kink, a jump or a pole."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfasym.activations.evaluate import Operations, array_operations, evaluate
+from rfasym.activations.function import Function
+from rfasym.activations.parser import Node
+
+_SCAN_POINTS = 4097
+_MAX_BREAKPOINTS = 20_000
+
+
+class Breakpoint(NamedTuple):
+    """Switch number `switch` changes sign at `x`, between `low` and `high`."""
+
+    x: float
+    switch: int
+    low: float
+    high: float
+
+
+def switches_at(tree: Node, x: Any, operations: Operations) -> list[Any]:
+    switches: list[Any] = []
+    evaluate(tree, x, operations, switches)
+    return switches
+
+
+def breakpoints(function: Function, reach: float) -> list[Breakpoint]:
+    """Those in [−reach, reach]. Inner terms come first, and their zeros refine the scan."""
+    tree, operations = function.tree, array_operations()
+    if tree is None:
+        return []
+    found: list[Breakpoint] = []
+    scan = reach * np.linspace(-1, 1, _SCAN_POINTS)
+    with np.errstate(all="ignore"):
+        switches = switches_at(tree, scan, operations)
+        for index in range(len(switches)):
+            signs = np.sign(np.nan_to_num(switches[index]) + 0 * scan)
+            changes = np.flatnonzero(signs[:-1] != signs[1:])
+            if not len(changes):
+                continue
+            if len(found) + len(changes) > _MAX_BREAKPOINTS:
+                raise function.refusal(f"it has over {_MAX_BREAKPOINTS} kinks; simplify it")
+            low, high = scan[changes], scan[changes + 1]
+            for _ in range(60):
+                middle = (low + high) / 2
+                same = np.sign(switches_at(tree, middle, operations)[index]) == signs[changes]
+                low, high = np.where(same, middle, low), np.where(same, high, middle)
+            at_low, at_high = (abs(switches_at(tree, x, operations)[index]) for x in (low, high))
+            zeros = np.where(at_low <= at_high, low, high)
+            brackets = zip(zeros, scan[changes], scan[changes + 1], strict=True)
+            found += [Breakpoint(x, index, left, right) for x, left, right in brackets]
+            scan = np.sort(np.concatenate([scan, zeros]))
+            switches = switches_at(tree, scan, operations)
+    return found

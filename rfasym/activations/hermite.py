@@ -1,0 +1,66 @@
+"""μ₀, μ₁ and μ⋆ of Assumption 2, in float64."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfasym.activations.breakpoints import breakpoints
+from rfasym.activations.function import Function
+from rfasym.activations.quadrature import adapt
+from rfasym.arrays import FloatArray
+
+# The Gaussian density here is 1e-314, the end of float64.
+REACH = 38.0
+_EPSILON = float(np.finfo(float).eps)
+
+
+class Coefficients(NamedTuple):
+    mu0: Any
+    mu1: Any
+    mu_star: Any
+    error: Any
+    """An estimate of the absolute error of each. What is smaller than this is exactly 0."""
+
+
+def _root_density(x: FloatArray) -> FloatArray:
+    return np.exp(-(x**2) / 4) / float((2 * np.pi) ** 0.25)
+
+
+def coefficients(function: Function) -> Coefficients:
+    def weighted(x: FloatArray) -> FloatArray:
+        values = function(x) * _root_density(x)
+        bad = ~(abs(values) < 1e150)
+        if bad.any():
+            where = x[bad][np.argmin(abs(x[bad]))]
+            raise function.refusal(
+                f"it is undefined or overflows at x = {where:.6g}; give a function that is defined "
+                "on all reals and square-integrable (softplus(x) is a safe log(1 + exp(x)))"
+            )
+        return values
+
+    # A callable shows no breakpoints, so a finer start keeps narrow features from slipping by.
+    panels = np.linspace(-REACH, REACH, 153 if function.tree else 1217)
+    edges = np.sort(np.append(panels, [point.x for point in breakpoints(function, REACH)]))
+    x, weights, values, unresolved = adapt(weighted, edges)
+    norm = float(np.sqrt(np.sum(weights * values**2)))
+    if unresolved > 1e-5 * norm or abs(values[abs(x) > REACH - 1]).max() > 1e-9 * norm:
+        raise function.refusal(
+            "it is not square-integrable under the Gaussian, or too rough to integrate; "
+            "give one with no pole that grows no faster than exp(c·|x|)"
+        )
+    error = unresolved + 4 * _EPSILON * norm
+    basis = _root_density(x)
+    mu0, mu1 = (float(np.sum(weights * values * basis * x**power)) for power in (0, 1))
+    # Integrating the residual avoids the cancellation in E σ² − μ₀² − μ₁².
+    mu_star = float(np.sqrt(np.sum(weights * (values - (mu0 + mu1 * x) * basis) ** 2)))
+    mu0, mu1, mu_star = (mu if abs(mu) > 2 * error else 0.0 for mu in (mu0, mu1, mu_star))
+    return Coefficients(mu0, mu1, mu_star, error)
+
+
+def nonlinear_coefficients(function: Function) -> Coefficients:
+    found = coefficients(function)
+    if found.mu_star == 0:
+        raise function.refusal(
+            "it is linear (μ⋆ = 0), so the features have rank d at most; use a nonlinear one"
+        )
+    return found

@@ -1,0 +1,1 @@
+"""The public functions, one module a command: check input, combine, tabulate."""

@@ -1,0 +1,29 @@
+"""`activation`: an activation's Hermite coefficients."""
+
+from rfasym.activations.function import Spec, resolve
+from rfasym.activations.hermite import nonlinear_coefficients
+from rfasym.api.grid import whole
+from rfasym.api.setting import MAX_DIGITS, activation_notes, rounded
+from rfasym.tables.table import Table
+
+# Covers the digits that μ⋆² = E σ² − μ₀² − μ₁² loses for the most nearly linear σ accepted.
+_GUARD_DIGITS = 32
+
+
+def activation(spec: Spec, *, digits: int | None = None) -> Table:
+    """`mu0`, `mu1` and `mu_star` of Assumption 2, and an estimate of their absolute `error`.
+
+    `spec` is a name such as "relu", a formula such as "x*sigmoid(1.7*x)", or a callable.
+    """
+    function = resolve(spec)
+    found = nonlinear_coefficients(function)
+    columns = found._asdict()
+    if digits is not None:
+        from rfasym.activations.precise import precise_coefficients
+
+        digits = whole("digits", digits, 1, MAX_DIGITS)
+        found = precise_coefficients(function, digits + _GUARD_DIGITS)
+        columns = found._replace(error=max(map(abs, found)) * 5 / 10**digits)._asdict()
+        columns = {name: rounded(value, digits) for name, value in columns.items()}
+    columns = {"activation": function.name, **columns}
+    return Table("activation", columns, ("activation",), activation_notes(function, found), digits)

@@ -1,0 +1,1 @@
+"""The generated formulas and the solver that runs them."""

@@ -1,0 +1,32 @@
+"""The error raised for bad input, and the parts of its messages."""
+
+from collections.abc import Sequence
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line: the flag, its value and the remedy."""
+
+
+def flag(name: str) -> str:
+    """A keyword argument as the command spells it."""
+    return "--" + name.replace("_", "-")
+
+
+def quoted(value: object, limit: int = 60) -> str:
+    """A user's value, made short and free of control characters for a one-line message."""
+    text = str(value)
+    return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def suggestion(word: str, choices: Sequence[str]) -> str:
+    """The remedy for a word that is not among the choices."""
+    from difflib import get_close_matches
+
+    by_lowercase = {choice.lower(): choice for choice in choices}
+    close = get_close_matches(word.lower(), by_lowercase, n=1)
+    if close:
+        return f"did you mean {quoted(by_lowercase[close[0]])}?"
+    listed = ", ".join(
+        choice if choice.isidentifier() else quoted(choice) for choice in choices[:40]
+    )
+    return f"choose from {listed}{', …' if len(choices) > 40 else ''}"

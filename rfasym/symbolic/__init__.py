@@ -1,0 +1,1 @@
+"""g₀, what follows from it, and the generator of the numeric formulas."""

@@ -1,0 +1,114 @@
+"""The one curve that solves g₀'s stationarity equations, and what is read off it.
+
+V(λ,η) is the limit of sup_a [R(a) − η·R̂(a) − λψ₁‖a‖²], with η = ψ₂/t. Everything here is our
+derivation from Remark 1 of Yang, Bai and Mei (2021).
+"""
+
+import sympy
+
+from rfasym.symbolic import variational
+from rfasym.symbolic.proof import Step, prove
+from rfasym.symbolic.symbols import (
+    D,
+    F,
+    K,
+    S,
+    S_w,
+    h,
+    h_w,
+    inv_psi1,
+    lam,
+    m1,
+    m2,
+    mu1_sq,
+    mu_star_sq,
+    psi1,
+    psi2,
+    t,
+    tau2,
+    u,
+    w,
+    x,
+)
+
+_D = 1 + mu1_sq * w
+_K = mu1_sq / _D + mu_star_sq
+_S = F / _D + tau2
+
+FUNCTIONS_OF_W: list[Step] = [
+    (D, 1 + mu1_sq * w),
+    (K, _K.subs(_D, D)),
+    (h, w * K),
+    (S, _S.subs(_D, D)),
+    (h_w, sympy.apart((w * _K).diff(w), w).subs(_D, D)),
+    (S_w, _S.diff(w).subs(_D, D)),
+]
+
+# The parametrisation by x. It ties w to x through h(w) = −ux.
+M1 = -x / K
+M2 = psi2 / (x + t)
+U = 1 - M2
+H = -U * x
+LAM = (1 - inv_psi1 * h) * K / x
+V = U * S
+
+
+def d_dw(expression: sympy.Expr) -> sympy.Expr:
+    """The total derivative in w of an expression in w, h, K and S."""
+    expression = expression.subs(K, h / w)
+    return expression.diff(w) + h_w * expression.diff(h) + S_w * expression.diff(S)
+
+
+def d_dx(expression: sympy.Expr) -> sympy.Expr:
+    """The derivative along the curve, at fixed t."""
+    return expression.diff(x) + d_dw(expression) * H.diff(x) / h_w
+
+
+LAM_X = d_dx(LAM)
+V_X = d_dx(V)
+
+# To vary η as well, (w, u) are the coordinates in which λ, η and V are all explicit.
+T_OF_WU = sympy.solve(U - u, t)[0].subs(x, -h / u)
+_LAM, _ETA, _V = (
+    sympy.factor(expression.subs(t, T_OF_WU).subs({x: -h / u, K: h / w}))
+    for expression in (LAM, psi2 / t, V)
+)
+
+
+def _jacobian(first: sympy.Expr, second: sympy.Expr) -> sympy.Expr:
+    return d_dw(first) * second.diff(u) - first.diff(u) * d_dw(second)
+
+
+# dV = −(norm)·dλ − (training error)·dη, and the maximiser's risk is V's Legendre transform.
+NORM = sympy.factor(-_jacobian(_V, _ETA) / _jacobian(_LAM, _ETA))
+TRAIN_ERROR = sympy.factor(-_jacobian(_LAM, _V) / _jacobian(_LAM, _ETA))
+RISK = sympy.factor(_V + _LAM * NORM + _ETA * TRAIN_ERROR)
+
+
+def _ridge_limit(expression: sympy.Expr) -> sympy.Expr:
+    """u → −∞ sends λ and η to infinity at a fixed ratio: the maximiser becomes the ridge fit."""
+    top, bottom = (sympy.Poly(part, u) for part in sympy.fraction(sympy.cancel(expression)))
+    assert top.degree() == bottom.degree()
+    return sympy.factor(top.LC() / bottom.LC())
+
+
+RIDGE = _ridge_limit(_LAM / _ETA)
+FIT_NORM = _ridge_limit(NORM)
+FIT_RISK = _ridge_limit(RISK)
+FIT_TRAIN_ERROR = _ridge_limit(TRAIN_ERROR)
+
+STATIONARY_POINT: list[Step] = [
+    *FUNCTIONS_OF_W,
+    (psi2, sympy.solve(H - h, psi2)[0]),
+    (psi1, 1 / inv_psi1),
+    (m1, M1),
+    (m2, M2),
+    (lam, LAM),
+]
+
+
+def prove_parametrisation() -> None:
+    """The curve solves both stationarity equations, and on it Remark 1's Lagrangian is V."""
+    equations = [e.subs(variational.REMARK_1_POINT) for e in variational.STATIONARITY]
+    claims = [(equations[0], 0), (equations[1], 0), (variational.LAGRANGIAN, V), (m1 * U, w)]
+    prove("parametrisation", STATIONARY_POINT, claims)

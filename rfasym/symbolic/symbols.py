@@ -1,0 +1,14 @@
+"""The symbols that the derivation shares. Their names become the generated code's names."""
+
+import sympy
+
+# The model. ψ₁ enters the curve only through inv_psi1 = 1/ψ₁, which is 0 in the kernel regime.
+mu1_sq, mu_star_sq, psi1, inv_psi1, psi2 = sympy.symbols("mu1_sq mu_star_sq psi1 inv_psi1 psi2")
+F, tau2, ball, alpha, lam = sympy.symbols("F tau2 ball alpha lam")
+
+# The variational problem: q, the spectral argument and the stationary point.
+s1, s2, t1, t2, p, xi, m1, m2 = sympy.symbols("s1 s2 t1 t2 p xi m1 m2")
+Q = (s1, s2, t1, t2, p)
+
+# The curve. h_w and S_w are the derivatives of h and S in w.
+x, t, u, w, D, K, h, S, h_w, S_w = sympy.symbols("x t u w D K h S h_w S_w")

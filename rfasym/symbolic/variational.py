@@ -1,0 +1,50 @@
+"""g₀ of Yang, Bai and Mei (2021), and the Lagrangian that their Remark 1 builds from it."""
+
+import sympy
+
+from rfasym.symbolic.symbols import (
+    F,
+    Q,
+    lam,
+    m1,
+    m2,
+    mu1_sq,
+    mu_star_sq,
+    p,
+    psi1,
+    psi2,
+    s1,
+    s2,
+    t,
+    t1,
+    t2,
+    tau2,
+    xi,
+)
+
+COUPLING = (s2 * m1 + 1) * (t2 * m2 + 1) - mu1_sq * (1 + p) ** 2 * m1 * m2
+
+# The bracket of (22), with the spectral argument. g₀ is its value at the stationary point.
+BRACKET = (
+    sympy.log(COUPLING)
+    - mu_star_sq * m1 * m2
+    + s1 * m1
+    + t1 * m2
+    - psi1 * sympy.log(m1 / psi1)
+    - psi2 * sympy.log(m2 / psi2)
+    - psi1
+    - psi2
+    - xi * (m1 + m2)
+)
+
+STATIONARITY = (BRACKET.diff(m1), BRACKET.diff(m2))
+
+# At a stationary point the total derivative of g₀ in q is the bracket's partial one.
+GRADIENT = {component: BRACKET.diff(component) for component in Q}
+
+# t = ψ₂ gives Ū and t = 0 gives T̄. Assumptions 4 and 5 misprint s₂ as μ⋆²; Remark 1 has it right.
+REMARK_1_POINT = {s1: mu_star_sq - lam * psi1, s2: mu1_sq, t1: t, t2: 0, p: 0, xi: 0}
+
+LAGRANGIAN = (
+    F * (1 - mu1_sq * GRADIENT[s2] - GRADIENT[p] - GRADIENT[t2]) + tau2 * (1 - GRADIENT[t1])
+).subs(REMARK_1_POINT)

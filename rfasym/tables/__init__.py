@@ -1,0 +1,1 @@
+"""The result table, its files and its plots."""
