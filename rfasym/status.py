@@ -14,6 +14,7 @@ EXPLANATIONS = {
     "needs_digits": "this precision can't vouch for the values left out; use or raise --digits",
     "empty_set": "nothing in the ball has so small a training error, so T does not exist",
     "exact_only": "lam_T, m1_T and m2_T are given for exact interpolators only",
+    "only_zero": "a = 0 is the only interpolator, so T has no multiplier and no edge",
     "no_limit": "the stationary point diverges as ξ nears this real value: an atom of the spectrum",
     "dual_bound": "in some repetitions T is the dual upper bound, which no single point attains",
     "rank_deficient": "some draws of the features lack full rank, so Holzmüller's bound need not "

@@ -19,8 +19,9 @@ def _runs_to_far_end(model: Model, ball: Array) -> Array:
     flat = a == 0
     possible: Array = flat | ((F == 0) & (inv_psi1 == 0))
     if possible.any():
-        capacity = np.where(flat, b, a) * model.spare(psi2)
-        possible &= psi2 * (F + tau2) / ball <= capacity - np.where(flat, 0, a * psi2)
+        # With μ₁ = 0 the limit is reached from A = 𝒜 on, and rounding must not lose α = 1.
+        capacity = np.where(flat, b * model.spare(psi2) * (1 + 32 * model.math.rounding), a * (1 - psi2))
+        possible &= psi2 * (F + tau2) / ball <= capacity
     return possible
 
 
@@ -64,14 +65,13 @@ def uniform_bound(model: Model, ball: Array, details: bool) -> Values:
 
 
 def _search_interpolating(
-    model: Model, room: Array, w0: Array, norm0: Array, excess0: Array, details: bool
+    model: Model, room: Array, blur: Array, w0: Array, norm0: Array, excess0: Array, details: bool
 ) -> Values:
     point, blunt = _minimise(Interpolating(model, w0, norm0), room, details)
     point["excess"] = excess0 + point["gain"] + point["lam"] * room
     withhold(point, blunt, model.math, *_DETAILS)
-    # λ is d𝒯/dA, so this is what rounding α or the ball on the way in does to 𝒯.
-    shift = point["lam"] * norm0 * model.math.rounding
-    return withhold(point, shift > model.math.accuracy * point["excess"], model.math)
+    # λ is d𝒯/dA, so this is what the room's own error does to 𝒯.
+    return withhold(point, point["lam"] * blur > model.math.accuracy * point["excess"], model.math)
 
 
 def interpolating_cases(model: Model, room: Array, *names: str) -> Cases:
@@ -80,21 +80,21 @@ def interpolating_cases(model: Model, room: Array, *names: str) -> Cases:
     narrow = model.psi1 <= model.psi2
     if narrow.any():
         only_zero = narrow & (model.F == 0) & (model.tau2 == 0)
-        cases.set(only_zero, excess=0, lam=0, m1=np.nan, m2=np.nan)
+        cases.set(only_zero, "only_zero" if "lam" in names else None, excess=0)
         cases.set(narrow, "no_interpolator")
     cases.set(room != room, "needs_digits")
     cases.set(room < 0, "ball_too_small")
     return cases
 
 
-def interpolator_bound(model: Model, room: Array, least: Values, details: bool) -> Values:
-    """𝒯 − τ² as `excess`, for a ball `room` larger than the norm of the ridgeless fit `least`."""
+def interpolator_bound(model: Model, room: Array, blur: Array, least: Values, details: bool) -> Values:
+    """𝒯 − τ² as `excess`, for a ball `room` ± `blur` above the ridgeless fit `least`."""
     cases = interpolating_cases(model, room, "excess", *_DETAILS[: 3 * details])
     cases.set(room == 0, excess=least["excess"], lam=np.inf, m1=0, m2=np.inf)
     ball = np.where(cases.open, least["norm"] + room, 1)
     cases.solve((model.mu1_sq == 0) | _runs_to_far_end(model, ball), _far_end, ball)
     search = partial(_search_interpolating, details=details)
-    cases.solve(True, search, room, least["w"], least["norm"], least["excess"])
+    cases.solve(True, search, room, blur, least["w"], least["norm"], least["excess"])
     return cases.values
 
 

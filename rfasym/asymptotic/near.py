@@ -55,13 +55,13 @@ def _search(model: Model, ball: Array, error_root: Array, w0: Array, v_end: Arra
     z = find_balance(balance, [model.everything], w0, math, limit=end)
     found = _at_offset(model, z, w0, ball)
     # The risk is not stationary in z: see what the residual and its rounding could do to it.
-    nudge = (math.accuracy * math.rounding) ** 0.25
-    before = _at_offset(model, z * (1 - nudge), w0, ball)
+    before = _at_offset(model, z * 0.999, w0, ball)
     rounding = 4 * math.rounding * model.mu_star_sq * ball / model.psi2
     noise = abs(found.error_root - error_root) + 4 * math.rounding * found.risk_root
     noise = noise + rounding / (found.gap + math.sqrt(rounding))
-    allowed = _LOOSER * math.accuracy * found.excess * abs(found.error_root - before.error_root)
-    doubtful = ~(noise * abs(found.excess - before.excess) <= allowed)
+    run = abs(found.error_root - before.error_root) - 2 * noise
+    shift = noise * abs(found.excess - before.excess)
+    doubtful = ~(shift <= _LOOSER * math.accuracy * found.excess * run)
     return withhold({"excess": found.excess}, doubtful, math)
 
 
@@ -72,7 +72,7 @@ def _slack_ball(model: Model, error_root: Array, least_error: Array) -> Values:
     values = {"excess": risk - model.tau2}
     # The risk rises like the root of e − least_error.
     reach = math.sqrt(abs(error_root**2 - least_error) / share)
-    noise = 8 * math.rounding * risk * (reach + error_root)
+    noise = 32 * math.rounding * risk * (reach + error_root)
     return withhold(values, noise > _LOOSER * math.accuracy * values["excess"] * reach, math)
 
 
@@ -99,6 +99,7 @@ def _in_finite_ball(
     w0, least_error = anchor.values["w"], anchor.values["train_error"]
     error_root, end = model.math.sqrt(error), _unconstrained(model, ball)
     cases = Cases(model, "excess")
+    cases.set(abs(error - least_error) < 64 * model.math.rounding * error, "needs_digits")
     cases.set(error < least_error, "empty_set")
     cases.set(error_root >= end["error_root"], excess=end["excess"])
     past_least_squares = (model.psi1 < model.psi2) & (ball >= norm)

@@ -29,7 +29,7 @@ _TRUSTED = {
     "max_train_error": (1e-30, 1e30),
     "mu_star": (1e-8, 1e8),
 }
-_TRUSTED_MU1_OVER_MU_STAR = (1e-6, 1e4)
+_TRUSTED_MU1_OVER_MU_STAR = (1e-6, 1e3)
 
 _GUARD_DIGITS = (10, 20, 60, 200, 600)
 

@@ -43,7 +43,10 @@ class CurveColumns:
         ball, room = _ball_and_room(points, ridge, fit, least)
         error = points.get("max_train_error", fit["train_error"])
         uniform = bounds.uniform_bound(model, ball, self.details)
-        exact = bounds.interpolator_bound(model, room, least, self.details)
+        # Roundings in the room: α's alone, or also those of 𝒜, or also those of the ridge's root.
+        roundings = 4 if "ball" in points else 1 if fit is least else np.where(ridge == 0, 1, 32)
+        blur = least["norm"] * (roundings * math.rounding)
+        exact = bounds.interpolator_bound(model, room, blur, least, self.details)
         worst = exact
         if (error != 0).any():
             at_fit = "max_train_error" not in points

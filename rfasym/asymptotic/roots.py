@@ -45,7 +45,7 @@ def find_balance(
         below = value < 0
         low, high = np.where(below, here, low), np.where(below, high, here)
         trial = here + np.clip(step, -reach, reach)
-        astray = ~((trial > low) & (trial < high))
+        astray = ~((trial > low) & (trial < high)) & (trial != here)
         if round_ > _SECANT_ONLY_ROUNDS and round_ % 2:
             astray |= abs(step) > (high - low) / 4
         if astray.any():
