@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from rfasym.api.curve import curve
     from rfasym.api.derive import derive
     from rfasym.api.lagrangian import lagrangian
+    from rfasym.api.simulate import simulate
+    from rfasym.api.stationary import stationary
 
 __version__ = "0.1.0"
 __all__ = [
@@ -22,6 +24,8 @@ __all__ = [
     "derive",
     "lagrangian",
     "load",
+    "simulate",
+    "stationary",
 ]
 
 if not TYPE_CHECKING:

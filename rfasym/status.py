@@ -1,6 +1,6 @@
 """The fixed codes of the `status` column, and what each one means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -16,6 +16,10 @@ EXPLANATIONS = {
     "exact_only": "lam_T, m1_T and m2_T are given for exact interpolators only",
     "only_zero": "a = 0 is the only interpolator, so T has no multiplier and no edge",
     "no_limit": "the stationary point diverges as ξ nears this real value: an atom of the spectrum",
+    "no_convergence": "the continuation from ξ = i∞ could not reach this point to 1e-10",
+    "some_infeasible": "T does not exist in some repetitions; `infeasible` counts them, and T "
+    "averages the others",
+    "one_draw": "one repetition has no standard error; raise --reps",
     "dual_bound": "in some repetitions T is the dual upper bound, which no single point attains",
     "rank_deficient": "some draws of the features lack full rank, so Holzmüller's bound need not "
     "hold; the pseudoinverse was used, with no regularisation",
@@ -39,6 +43,11 @@ EXPLANATIONS = {
 def code(name: str) -> int:
     """The bit that stands for a status while it is being computed."""
     return 1 << list(EXPLANATIONS).index(name)
+
+
+def codes(conditions: Mapping[str, Array]) -> Array:
+    """The combined codes of the statuses whose conditions hold."""
+    return np.asarray(sum(holds * code(name) for name, holds in conditions.items()))
 
 
 def label(bits: int) -> str:

@@ -11,7 +11,7 @@ import rfasym
 from rfasym.errors import quoted, suggestion
 from rfasym.tables.text import printable
 
-COMMANDS = ("curve", "lagrangian", "activation", "derive")
+COMMANDS = ("curve", "lagrangian", "activation", "derive", "simulate", "stationary")
 
 
 class _LazyGroup(click.Group):

@@ -32,6 +32,12 @@ _SHARED: dict[str, dict[str, Any]] = {
     "ball": _range("The bound on psi1*|a|^2, in place of --alpha."),
     "lam": _range("The Lagrange multiplier of the ball."),
     "digits": {"type": int, "help": "Compute this many correct digits, up to 200."},
+    "n": _range("Number of samples."),
+    "reps": {"type": int, "help": "Repetitions.  [default: 20]"},
+    "seed": {"type": int, "help": "[default: 0]"},
+    "jobs": {"type": int, "help": "Local worker processes.  [default: 1]"},
+    "scheduler": {"metavar": "ADDRESS", "help": "Run on a Dask cluster, in place of --jobs."},
+    "checkpoint": {"metavar": "FILE", "help": "Keep finished repetitions, to resume or extend."},
     "latex": {"is_flag": True, "help": "Print the formulas as LaTeX."},
 }
 
@@ -48,6 +54,9 @@ def options(*names: str) -> Decorator:
         return command
 
     return decorate
+
+
+runner_options = options("seed", "jobs", "scheduler", "checkpoint")
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:

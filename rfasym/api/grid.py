@@ -38,7 +38,7 @@ _DOMAINS = {
     "ridge": _Domain("0 or more", infinite=True),
     "d": _Domain("a whole number from 2 to 1e9", low=2, counts=True),
     **dict.fromkeys(("psi2", "mu_star"), _POSITIVE),
-    **dict.fromkeys(("tau2", "signal", "alpha", "ball", "max_train_error"), _NOT_NEGATIVE),
+    **dict.fromkeys(("tau2", "signal", "alpha", "ball", "max_train_error", "xi_im"), _NOT_NEGATIVE),
     **dict.fromkeys(("mu1", "lam", "ball_exponent", "xi_re"), _REAL),
     **dict.fromkeys(("N", "n", "p"), _COUNT),
 }

@@ -20,7 +20,9 @@ def _runs_to_far_end(model: Model, ball: Array) -> Array:
     possible: Array = flat | ((F == 0) & (inv_psi1 == 0))
     if possible.any():
         # With μ₁ = 0 the limit is reached from A = 𝒜 on, and rounding must not lose α = 1.
-        capacity = np.where(flat, b * model.spare(psi2) * (1 + 32 * model.math.rounding), a * (1 - psi2))
+        capacity = np.where(
+            flat, b * model.spare(psi2) * (1 + 32 * model.math.rounding), a * (1 - psi2)
+        )
         possible &= psi2 * (F + tau2) / ball <= capacity
     return possible
 
@@ -87,7 +89,9 @@ def interpolating_cases(model: Model, room: Array, *names: str) -> Cases:
     return cases
 
 
-def interpolator_bound(model: Model, room: Array, blur: Array, least: Values, details: bool) -> Values:
+def interpolator_bound(
+    model: Model, room: Array, blur: Array, least: Values, details: bool
+) -> Values:
     """𝒯 − τ² as `excess`, for a ball `room` ± `blur` above the ridgeless fit `least`."""
     cases = interpolating_cases(model, room, "excess", *_DETAILS[: 3 * details])
     cases.set(room == 0, excess=least["excess"], lam=np.inf, m1=0, m2=np.inf)

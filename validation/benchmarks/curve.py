@@ -21,7 +21,9 @@ def random_points(size: int) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     psi2 = 10 ** rng.uniform(-1, 4, size)
     return {
-        "psi1": np.where(rng.random(size) < 0.5, np.inf, psi2 * (1 + 10 ** rng.uniform(-1, 2, size))),
+        "psi1": np.where(
+            rng.random(size) < 0.5, np.inf, psi2 * (1 + 10 ** rng.uniform(-1, 2, size))
+        ),
         "psi2": psi2,
         "tau2": np.where(rng.random(size) < 0.5, 0, 10 ** rng.uniform(-2, 0, size)),
         "alpha": 1 + 10 ** rng.uniform(-1, 1, size),
@@ -50,7 +52,9 @@ def speed() -> None:
     errors = 0.1 * table.T_excess
     near = best_seconds(lambda: rfasym.curve(**points, max_train_error=errors))
     without_t = best_seconds(lambda: rfasym.curve(**points | {"alpha": 1.0}), 5)
-    print(f"near-interpolators cost {(near - ours) / (ours - without_t):.1f} × T (target: 20 or less)")
+    print(
+        f"near-interpolators cost {(near - ours) / (ours - without_t):.1f} × T (target: 20 or less)"
+    )
 
 
 def memory() -> None:
@@ -60,7 +64,9 @@ def memory() -> None:
         table = rfasym.curve(psi2)
         kept, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-        print(f"{len(table):>10,} points: {kept / 1e6:.0f} MB kept, {(peak - kept) / 1e6:.1f} MB more")
+        print(
+            f"{len(table):>10,} points: {kept / 1e6:.0f} MB kept, {(peak - kept) / 1e6:.1f} MB more"
+        )
 
 
 def start_up() -> None:
@@ -69,7 +75,9 @@ def start_up() -> None:
 
     ours = seconds(Path(sys.executable).with_name("rfasym"), "curve", "--psi2", "1..100")
     ratio = ours / seconds(sys.executable, "-c", "import numpy")
-    print(f"the main command takes {ours * 1e3:.0f} ms: {ratio:.2f} × import numpy (target: 3 or less)")
+    print(
+        f"the main command takes {ours * 1e3:.0f} ms: {ratio:.2f} × import numpy (target: 3 or less)"
+    )
 
 
 if __name__ == "__main__":

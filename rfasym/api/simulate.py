@@ -1,0 +1,173 @@
+"""`simulate`: U, T, A and R of the exact problem at finite d."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rfasym import status
+from rfasym.activations.function import Spec, resolve
+from rfasym.activations.hermite import coefficients, nonlinear_coefficients
+from rfasym.api.curve import curve
+from rfasym.api.grid import Numbers, is_word, make_grid
+from rfasym.api.lagrangian import lagrangian
+from rfasym.api.sampling import MAX_ROWS, function_setting, grid_settings, plan_of
+from rfasym.api.setting import activation_notes, ball_arguments, signal_argument
+from rfasym.arrays import Array
+from rfasym.errors import InputError
+from rfasym.finite.instance import DUALS, FLAGS, Population, Simulation, require_memory
+from rfasym.montecarlo.runner import run
+from rfasym.montecarlo.statistics import mean_and_stderr
+from rfasym.tables.atomic import PathLike
+from rfasym.tables.table import Table
+
+
+def simulate(
+    *,
+    d: Numbers,
+    N: Numbers,
+    n: Numbers,
+    tau2: Numbers = 0.0,
+    signal: Numbers | None = None,
+    target: Spec | None = None,
+    activation: Spec = "relu",
+    centre: bool = True,
+    ridge: Numbers = 0.0,
+    max_train_error: Numbers = 0.0,
+    alpha: Numbers | None = None,
+    ball: Numbers | None = None,
+    lam: Numbers | None = None,
+    details: bool = False,
+    compare: bool = False,
+    reps: int = 20,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    checkpoint: PathLike | None = None,
+) -> Table:
+    """Means of A, R, T and U, each with `_stderr`, over random instances on the sphere.
+
+    The population risk is exact, and U and T are global maxima. `samples["U"]` holds each
+    repetition's values along its first axis. `infeasible` counts the repetitions in which T does
+    not exist; T averages the others. Arguments not listed here are `curve`'s.
+
+    Args:
+        d: The input dimension.
+        N: The number of features.
+        n: The number of samples.
+        centre: Subtract μ₀ from the activation. Without it U grows like √d.
+        alpha: The ball is alpha times each instance's own A. Default 1.5.
+        lam: Add the Lagrangians (20) and (21) at this multiplier, their norms and their edges.
+        details: Add `train_error`, `variance` and `R_best`.
+        compare: Add each quantity's `_theory`, and its `_gap` from it in standard errors.
+        reps: The number of instances.
+        seed: An instance depends only on the seed, its index and its size.
+        jobs: Local worker processes.
+        scheduler: The address of a Dask scheduler, in place of `jobs`.
+        checkpoint: A file that keeps finished repetitions, to resume or extend the run.
+    """
+    plan = plan_of(reps, seed, jobs, scheduler, checkpoint)
+    numbers = {
+        "d": d,
+        "N": N,
+        "n": n,
+        "tau2": tau2,
+        **signal_argument(signal, target),
+        "ridge": ridge,
+    }
+    numbers["max_train_error"] = None if is_word(max_train_error, "fit") else max_train_error
+    grid = make_grid(numbers | ball_arguments(alpha, ball) | {"lam": lam}, limit=MAX_ROWS)
+    rows = {"signal": np.ones(grid["d"].size)} | {
+        name: column.ravel() for name, column in grid.items()
+    }
+    for size in set(zip(*(rows[name].tolist() for name in "dNn"), strict=True)):
+        require_memory(size[0], size[1], size[2], plan.local_workers)
+
+    features, labels = resolve(activation), resolve("x" if target is None else target, "target")
+    found = nonlinear_coefficients(features) if compare else coefficients(features)
+    label_found = coefficients(labels)
+    theory = _theory(grid, activation, target, details) if compare else {}
+    shifts = (found.mu0 if centre else 0.0, label_found.mu0)
+    populations = {
+        size: Population(size, features, shifts[0], labels, shifts[1])
+        for size in set(rows["d"].tolist())
+    }
+    task = Simulation(populations, rows, details)
+    settings = {"command": "simulate", "centre": centre, "details": details, **grid_settings(grid)}
+    settings |= {"activation": function_setting(features), "target": function_setting(labels)}
+    draws = run(task, len(task.quantities) * grid["d"].size, plan, settings)
+    by_quantity = np.moveaxis(draws.reshape(plan.reps, -1, *grid["d"].shape), 1, 0)
+    samples = dict(zip(task.quantities, by_quantity, strict=True))
+    flags = {name: samples.pop(name).any(axis=0) for name in FLAGS}
+
+    columns: dict[str, Any] = {**grid, "activation": features.name}
+    columns |= {} if target is None else {"target": labels.name}
+    columns |= {"centre": int(centre), "reps": plan.reps, "seed": plan.seed}
+    parameters = tuple(columns)
+    columns |= _summaries(samples, theory)
+    columns["infeasible"] = np.isnan(samples["T"]).sum(axis=0)
+    columns["status"] = status.labels(_codes(grid, samples, flags, plan.reps))
+    notes = activation_notes(features, found) if centre else ["μ₀ is kept, so U grows like √d"]
+    notes += activation_notes(labels, label_found)
+    if compare:
+        notes.append("finite d is biased, by about 1/d, so gaps of many standard errors are normal")
+    return Table("simulate", columns, parameters, notes, samples=samples)
+
+
+def _theory(
+    grid: Mapping[str, Array], activation: Spec, target: Spec | None, details: bool
+) -> dict[str, Array]:
+    shared: dict[str, Any] = {name: grid[name] for name in ("tau2", "signal") if name in grid}
+    shared |= {
+        "psi1": grid["N"] / grid["d"],
+        "psi2": grid["n"] / grid["d"],
+        "activation": activation,
+    }
+    own: dict[str, Any] = {name: grid[name] for name in ("ridge", "alpha", "ball") if name in grid}
+    own["max_train_error"] = grid.get("max_train_error", "fit")
+    tables = [curve(**shared, **own, target=target, details=details)]
+    if "lam" in grid:
+        if target is not None:
+            raise InputError("--compare has no Lagrangians for --target; drop --lam or --compare")
+        tables.append(lagrangian(grid["lam"], **shared))
+    return {name: table[name] for table in tables for name in table}
+
+
+def _summaries(samples: Mapping[str, Array], theory: Mapping[str, Array]) -> dict[str, Array]:
+    columns = {}
+    for name, draws in samples.items():
+        mean, stderr = mean_and_stderr(draws)
+        if name in DUALS:
+            # One instance below its edge makes the mean infinite.
+            mean, stderr = (
+                np.where(np.isnan(draws).any(axis=0), np.nan, x) for x in (mean, stderr)
+            )
+        columns |= {name: mean, f"{name}_stderr": stderr}
+        if theory:
+            with np.errstate(all="ignore"):
+                gap = np.where(mean == theory[name], 0, (mean - theory[name]) / stderr)
+            columns |= {f"{name}_theory": theory[name], f"{name}_gap": gap}
+    return columns
+
+
+def _codes(
+    grid: Mapping[str, Array], samples: Mapping[str, Array], flags: Mapping[str, Array], reps: int
+) -> Array:
+    missing = np.isnan(samples["T"])
+    never, exact = missing.all(axis=0), np.asarray(grid.get("max_train_error", grid["ridge"]) == 0)
+    conditions = {
+        "no_interpolator": never & exact & flags["no_interpolator"],
+        "ball_too_small": never & exact & ~flags["no_interpolator"],
+        "empty_set": never & ~exact,
+        "some_infeasible": missing.any(axis=0) & ~never,
+        "dual_bound": flags["dual_bound"],
+        "rank_deficient": flags["rank_deficient"],
+        "heavy_tail": (abs(grid["N"] - grid["n"]) <= 3)
+        & (grid["ridge"] == 0)
+        & ~flags["rank_deficient"],
+        "one_draw": np.asarray(reps == 1),
+    }
+    if "lam" in grid:
+        below = (samples["edge_U"] >= grid["lam"]) | (samples["edge_T"] >= grid["lam"])
+        conditions["below_edge"] = below.any(axis=0)
+    return status.codes(conditions)

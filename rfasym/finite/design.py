@@ -1,0 +1,86 @@
+"""A training feature matrix Z, factorised once for every fit that uses it."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import solve_triangular, svd
+from scipy.linalg.blas import dsyr2k, dsyrk, dtrmm
+from scipy.linalg.lapack import dgemqrt, dgeqrt, dtrcon
+
+from rfasym.arrays import FloatArray
+
+# Below this reciprocal condition number, an SVD decides the rank.
+_CLEARLY_FULL_RANK = 1e-9
+_QR_BLOCK = 64
+
+
+class Design:
+    def __init__(self, features: FloatArray) -> None:
+        self.Z = features
+        self.n, self.N = features.shape
+
+    @cached_property
+    def _wide_qr(self) -> tuple[FloatArray, FloatArray, FloatArray] | None:
+        """The reflectors, their block factors and R of Zᵀ, if Z is wide and of full rank."""
+        if self.n >= self.N:
+            return None
+        reflectors, factors, _ = dgeqrt(min(_QR_BLOCK, self.n), self.Z.T)
+        triangle = np.asfortranarray(reflectors[: self.n])
+        return (reflectors, factors, triangle) if dtrcon(triangle)[0] > _CLEARLY_FULL_RANK else None
+
+    @cached_property
+    def _svd(self) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
+        """U, s and Vᵀ cut to the rank, and the rest of Vᵀ."""
+        left, values, right = svd(self.Z, full_matrices=self.n < self.N, check_finite=False)
+        rank = int(np.sum(values > values[0] * max(self.Z.shape) * np.finfo(float).eps))
+        return left[:, :rank], values[:rank], right[:rank], right[rank:]
+
+    @property
+    def has_full_rank(self) -> bool:
+        return self._wide_qr is not None or len(self._svd[1]) == min(self.Z.shape)
+
+    @cached_property
+    def gram(self) -> FloatArray:
+        """The lower triangle of ZᵀZ/n."""
+        gram: FloatArray = dsyrk(1 / self.n, self.Z.T, lower=1)
+        return gram
+
+    @cached_property
+    def null_basis(self) -> FloatArray:
+        if self._wide_qr is None:
+            return self._svd[3].T
+        last_columns = np.eye(self.N, self.N - self.n, -self.n, order="F")
+        basis: FloatArray = dgemqrt(*self._wide_qr[:2], last_columns, overwrite_c=1)[0]
+        return basis
+
+    def on_null_space(self, lower: FloatArray) -> FloatArray:
+        """The lower triangle of BᵀMB for the null basis B, from the lower triangle of M."""
+        basis = self.null_basis
+        if basis.size == 0:
+            return np.empty((0, 0))
+        half = dtrmm(1.0, lower, basis, lower=1)
+        half -= lower.diagonal()[:, None] / 2 * basis
+        projected: FloatArray = dsyr2k(1.0, basis, half, trans=1, lower=1)
+        return projected
+
+    def fit(self, y: FloatArray, penalty: float) -> tuple[FloatArray, float]:
+        """The least-norm minimiser of ‖y − Za‖²/n + penalty·‖a‖², and its training error."""
+        if penalty == 0 and self._wide_qr is not None:
+            reflectors, factors, triangle = self._wide_qr
+            padded = np.zeros((self.N, 1))
+            padded[: self.n, 0] = solve_triangular(triangle, y, trans="T", check_finite=False)
+            return dgemqrt(reflectors, factors, padded)[0][:, 0], 0.0
+        left, values, right, _ = self._svd
+        along = y @ left
+        gain = values / (values**2 + self.n * penalty)
+        error = float(np.mean((y - left @ (values * gain * along)) ** 2))
+        return (gain * along) @ right, error if error > 1e-22 * np.mean(y**2) else 0.0
+
+    def noise_sensitivity(self, moments_lower: FloatArray, penalty: float) -> float:
+        """The excess risk that unit label noise adds to the fit: tr(Z⁺ᵀΩZ⁺) with no penalty."""
+        _, values, right, _ = self._svd
+        if not len(values):
+            return 0.0
+        twice = 2 * np.sum(dtrmm(1.0, moments_lower, right.T, lower=1) * right.T, axis=0)
+        curvature = twice - right**2 @ moments_lower.diagonal()
+        return float(curvature @ (values / (values**2 + self.n * penalty)) ** 2)

@@ -1,0 +1,136 @@
+"""The suprema (4), (5), (20) and (21) for one training set and one risk, in units of ‖a‖²."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+
+from rfasym.arrays import FloatArray
+from rfasym.finite.design import Design
+from rfasym.finite.trust_region import Maximum, Quadratic
+
+# Training errors this close are the same error.
+_SAME_ERROR = 1e-9
+
+
+class Fit(NamedTuple):
+    a: FloatArray
+    norm_sq: float
+    risk: float
+    train_error: float
+
+
+class Dual(NamedTuple):
+    """A Lagrangian and its maximiser's ‖a‖², both NaN at or below the top eigenvalue."""
+
+    value: float
+    norm_sq: float
+    top_eigenvalue: float
+
+
+class Problem:
+    def __init__(self, design: Design, y: FloatArray, risk: Quadratic) -> None:
+        self.design, self.y, self.risk = design, y, risk
+        self._fits: dict[float, Fit] = {}
+
+    def fit(self, penalty: float = 0.0) -> Fit:
+        if penalty not in self._fits:
+            a, train_error = self.design.fit(self.y, penalty)
+            self._fits[penalty] = Fit(a, float(a @ a), self.risk(a), train_error)
+        return self._fits[penalty]
+
+    @cached_property
+    def train_error(self) -> Quadratic:
+        g = -(self.y @ self.design.Z) / self.design.n
+        return Quadratic(self.design.gram, g, float(np.mean(self.y**2)))
+
+    @cached_property
+    def gap(self) -> Quadratic:
+        return self.risk.minus(1, self.train_error)
+
+    @cached_property
+    def among_best_fits(self) -> Quadratic:
+        """The risk of the minimum-norm fit plus a vector of the null space."""
+        least = self.fit()
+        g = (self.risk.times(least.a) + self.risk.g) @ self.design.null_basis
+        return Quadratic(self.design.on_null_space(self.risk.matrix), g, least.risk)
+
+    def uniform(self, radii_sq: Sequence[float]) -> list[float]:
+        return [found.value for found in self.gap.maximise(radii_sq)]
+
+    def _over_best_fits(self, objective: Quadratic, radii_sq: Sequence[float]) -> FloatArray:
+        rooms = np.array(radii_sq) - self.fit().norm_sq
+        values = np.full(len(rooms), np.nan)
+        values[rooms >= 0] = [
+            found.value for found in objective.maximise(rooms[rooms >= 0].tolist())
+        ]
+        return values
+
+    def best_interpolator(self, radii_sq: Sequence[float]) -> FloatArray:
+        if self.fit().train_error > 0:
+            return np.full(len(radii_sq), np.nan)
+        return -self._over_best_fits(-self.among_best_fits, radii_sq)
+
+    def worst_within(
+        self, radii_sq: FloatArray, errors: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """T at each ball and training error (NaN for an empty set), and where it is only a bound."""
+        least = self.fit().train_error
+        values, only_bound = np.full(len(errors), np.nan), np.zeros(len(errors))
+        at_least = abs(errors - least) <= _SAME_ERROR * least
+        if at_least.any():
+            values[at_least] = self._over_best_fits(
+                self.among_best_fits, radii_sq[at_least].tolist()
+            )
+        for row in np.flatnonzero(~at_least & (errors > least)):
+            values[row], only_bound[row] = self._near(radii_sq[row], errors[row])
+        return values, only_bound
+
+    def _near(self, radius_sq: float, error: float) -> tuple[float, bool]:
+        """The dual minimum over η of max [R − η(R̂ − e)]: the maximum itself, if R̂ = e there."""
+
+        def at(eta: float) -> Maximum:
+            return self.risk.minus(eta, self.train_error).maximise([radius_sq])[0]
+
+        def overshoot(log_eta: float) -> float:
+            return self.train_error(at(math.exp(log_eta)).point) - error
+
+        free = at(0.0)
+        if self.train_error(free.point) <= error:
+            return free.value, False
+        if radius_sq < self.fit().norm_sq:
+            closest = (-self.train_error).maximise([radius_sq])[0]
+            if -closest.value > error * (1 - _SAME_ERROR):
+                reachable = -closest.value <= error * (1 + _SAME_ERROR)
+                return self.risk(closest.point) if reachable else np.nan, False
+        low, high = -1.5, 1.5
+        while high < 25 and overshoot(high) > 0:
+            low, high = high, high + 3
+        while low > -40 and overshoot(low) < 0:
+            low, high = low - 6, low
+        bracketed = low > -40 and high < 25
+        eta = math.exp(brentq(overshoot, low, high, xtol=1e-9) if bracketed else low)
+        found = at(eta)
+        attained = abs(self.train_error(found.point) - error) * eta <= 1e-5 * abs(
+            found.value + eta * error
+        )
+        return found.value + eta * error, not attained
+
+    def uniform_dual(self, multiplier: float) -> Dual:
+        return _dual(self.gap, multiplier, 0.0)
+
+    def interpolator_dual(self, multiplier: float) -> Dual:
+        if self.fit().train_error > 0:
+            return Dual(np.nan, np.nan, np.nan)
+        return _dual(self.among_best_fits, multiplier, self.fit().norm_sq)
+
+
+def _dual(objective: Quadratic, multiplier: float, fixed_norm_sq: float) -> Dual:
+    found = objective.penalised(multiplier)
+    if found is None:
+        return Dual(np.nan, np.nan, objective.top_eigenvalue)
+    norm_sq = fixed_norm_sq + float(found.point @ found.point)
+    return Dual(found.value - multiplier * fixed_norm_sq, norm_sq, objective.top_eigenvalue)

@@ -1,0 +1,1 @@
+"""Seeds, workers, checkpoints and standard errors."""

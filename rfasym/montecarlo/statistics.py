@@ -1,0 +1,34 @@
+"""Means with standard errors, and the sign that a mean should not be trusted."""
+
+import math
+
+import numpy as np
+
+from rfasym.arrays import FloatArray
+
+_FEWEST_FOR_TAIL = 50
+
+
+def mean_and_stderr(draws: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Over the first axis, leaving out NaN. The error of fewer than two draws is NaN."""
+    present = ~np.isnan(draws)
+    count = present.sum(axis=0)
+    with np.errstate(all="ignore"):
+        mean = np.sum(draws, axis=0, where=present) / count
+        variance = np.sum((draws - mean) ** 2, axis=0, where=present) / (count - 1)
+        return mean, np.where(count > 1, np.sqrt(variance / count), np.nan)
+
+
+def is_heavy_tailed(draws: FloatArray) -> bool:
+    """Whether positive draws look to have no variance, so that a standard error means little.
+
+    That is when Hill's estimate of the tail's exponent is below 2, or one draw carries a tenth
+    of the sum, or, of fewer draws, ten times the median.
+    """
+    ordered = np.sort(draws)
+    if len(ordered) < _FEWEST_FOR_TAIL:
+        return bool(ordered[-1] > 10 * np.median(ordered))
+    tail = ordered[-math.isqrt(len(ordered)) - 1 :]
+    if tail[0] <= 0:
+        return bool(tail[-1] > 0)
+    return bool(np.mean(np.log(tail[1:] / tail[0])) > 0.5 or tail[-1] > 0.1 * ordered.sum())
