@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from rfasym.api.curve import curve
     from rfasym.api.derive import derive
     from rfasym.api.lagrangian import lagrangian
+    from rfasym.api.noise import noise
     from rfasym.api.simulate import simulate
     from rfasym.api.stationary import stationary
+    from rfasym.api.train import train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,8 +26,10 @@ __all__ = [
     "derive",
     "lagrangian",
     "load",
+    "noise",
     "simulate",
     "stationary",
+    "train",
 ]
 
 if not TYPE_CHECKING:

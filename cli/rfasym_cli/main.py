@@ -11,7 +11,16 @@ import rfasym
 from rfasym.errors import quoted, suggestion
 from rfasym.tables.text import printable
 
-COMMANDS = ("curve", "lagrangian", "activation", "derive", "simulate", "stationary")
+COMMANDS = (
+    "curve",
+    "lagrangian",
+    "activation",
+    "derive",
+    "simulate",
+    "stationary",
+    "noise",
+    "train",
+)
 
 
 class _LazyGroup(click.Group):

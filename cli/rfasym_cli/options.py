@@ -33,6 +33,17 @@ _SHARED: dict[str, dict[str, Any]] = {
     "lam": _range("The Lagrange multiplier of the ball."),
     "digits": {"type": int, "help": "Compute this many correct digits, up to 200."},
     "n": _range("Number of samples."),
+    "p": _range("Number of features."),
+    "features": {
+        "metavar": "KIND",
+        "help": "gaussian, sphere, onehot, network, ntk, fourier-bias, fourier-sincos, "
+        "polynomial, or a file from 'rfasym train'.",
+    },
+    "widths": {"metavar": "LIST", "help": "Hidden layers, or 'none'.  [default: 256,256; ntk 6]"},
+    "bias": {"is_flag": True, "default": None, "help": "Give the network standard normal biases."},
+    "scale": {"metavar": "NUMBER", "help": "Standard deviation of the frequencies.  [default: 1]"},
+    "degree": {"type": int, "help": "Of the polynomial kernel.  [default: 4]"},
+    "offset": {"metavar": "NUMBER", "help": "The polynomial kernel's constant.  [default: 1]"},
     "reps": {"type": int, "help": "Repetitions.  [default: 20]"},
     "seed": {"type": int, "help": "[default: 0]"},
     "jobs": {"type": int, "help": "Local worker processes.  [default: 1]"},
@@ -57,6 +68,11 @@ def options(*names: str) -> Decorator:
 
 
 runner_options = options("seed", "jobs", "scheduler", "checkpoint")
+
+
+def map_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    activation = option("activation", help="Of network and ntk.  [default: tanh]")
+    return activation(options("widths", "bias", "scale", "degree", "offset")(command))
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -37,8 +37,10 @@ _DOMAINS = {
     "psi1": _Domain("a number above 0, or inf", above_low=True, infinite=True),
     "ridge": _Domain("0 or more", infinite=True),
     "d": _Domain("a whole number from 2 to 1e9", low=2, counts=True),
-    **dict.fromkeys(("psi2", "mu_star"), _POSITIVE),
-    **dict.fromkeys(("tau2", "signal", "alpha", "ball", "max_train_error", "xi_im"), _NOT_NEGATIVE),
+    **dict.fromkeys(("psi2", "mu_star", "scale"), _POSITIVE),
+    **dict.fromkeys(
+        ("tau2", "signal", "alpha", "ball", "max_train_error", "xi_im", "offset"), _NOT_NEGATIVE
+    ),
     **dict.fromkeys(("mu1", "lam", "ball_exponent", "xi_re"), _REAL),
     **dict.fromkeys(("N", "n", "p"), _COUNT),
 }

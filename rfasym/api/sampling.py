@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from rfasym.activations.function import Function
 from rfasym.activations.hermite import coefficients
 from rfasym.api.grid import whole
@@ -38,3 +40,12 @@ def grid_settings(grid: Mapping[str, Array]) -> dict[str, str]:
 def function_setting(function: Function | None) -> list[str] | None:
     """Stands for a function among a checkpoint's settings, however it was spelt."""
     return None if function is None else [f"{mu:.10g}" for mu in coefficients(function)[:3]]
+
+
+def distinct_sizes(p: Array, n: Array) -> tuple[dict[int, Array], Array]:
+    """The distinct n for each distinct p, both rising, and each row's place in that order."""
+    pairs, place = np.unique(np.column_stack([p.ravel(), n.ravel()]), axis=0, return_inverse=True)
+    sizes, starts = np.unique(pairs[:, 0], return_index=True)
+    return dict(zip(sizes.tolist(), np.split(pairs[:, 1], starts[1:]), strict=True)), place.reshape(
+        p.shape
+    )

@@ -1,0 +1,209 @@
+"""`noise`: the excess risk that label noise causes in ridgeless regression, and its lower bound."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rfasym import status
+from rfasym.activations.function import Spec
+from rfasym.api.feature_maps import Features, Widths, choose_map
+from rfasym.api.grid import Numbers, make_grid
+from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of
+from rfasym.arrays import Array, FloatArray
+from rfasym.errors import InputError
+from rfasym.montecarlo.runner import fingerprint, run
+from rfasym.montecarlo.statistics import is_heavy_tailed, mean_and_stderr
+from rfasym.ridgeless import formulas
+from rfasym.ridgeless.estimator import RANK_CHECK, Estimator
+from rfasym.ridgeless.inputs import Inputs
+from rfasym.ridgeless.maps import Coordinates
+from rfasym.tables.atomic import PathLike
+from rfasym.tables.table import Table
+
+
+def noise(
+    features: Features,
+    *,
+    n: Numbers | None = None,
+    p: Numbers | None = None,
+    tau2: Numbers = 1.0,
+    d: int | None = None,
+    activation: Spec | None = None,
+    widths: Widths | None = None,
+    bias: bool | None = None,
+    scale: float | None = None,
+    degree: int | None = None,
+    offset: float | None = None,
+    inputs: ArrayLike | Callable[[np.random.Generator, int], Any] | None = None,
+    whiten: bool = False,
+    check_rank: bool = False,
+    reps: int = 1000,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    checkpoint: PathLike | None = None,
+) -> Table:
+    """τ²·E tr((Z⁺)ᵀΣZ⁺) beside its lower bound (Holzmüller, 2021), for any feature map.
+
+    Columns: `noise_bound`; `exact`, where a formula exists; the estimate `noise`, with
+    `noise_stderr` and `noise_median`; and `deficient`, the number of rank-deficient draws.
+    Defaults are those of the paper's Appendix C. The last four arguments are `simulate`'s.
+
+    Args:
+        features: "gaussian", "sphere", "onehot", "network", "ntk", "fourier-bias",
+            "fourier-sincos" or "polynomial"; a file from `train`; or a callable from rows of
+            inputs to rows of features, which is a random map if it takes an argument `rng`.
+        n: The number of samples. With `check_rank` it defaults to 3p.
+        p: The number of features. Default 30, or what the map's settings imply.
+        tau2: The variance of the label noise.
+        d: The input dimension.
+        activation: Of "network" and "ntk". Default "tanh". It is not centred.
+        widths: The hidden layers of "network" (default 256, 256) or of "ntk" (6).
+        bias: Give "network" standard normal biases.
+        scale: The standard deviation of the Fourier frequencies. Default 1.
+        degree: m in the kernel (⟨x,x′⟩ + c)^m. Default 4.
+        offset: c in that kernel, which may be 0. Default 1.
+        inputs: A sampler `(rng, count) -> rows`, or an array of rows, of which those not drawn
+            for training estimate Σ. Default standard Gaussian.
+        whiten: Regress on Σ^(−1/2)z, as in Figure C.2.
+        check_rank: Add Proposition 9's numerical test: `frk_share` and `cov_share`, the shares of
+            draws in which (FRK) and (COV) hold; `inverse_condition`; and Remark 7's `effective_p`
+            with its `effective_bound`.
+        reps: The number of draws. 0 gives the formulas alone.
+    """
+    plan = plan_of(reps, seed, jobs, scheduler, checkpoint, fewest=int(check_rank))
+    source = None if inputs is None else Inputs.given(inputs)
+    chosen = choose_map(
+        features,
+        source,
+        d=d,
+        activation=activation,
+        widths=widths,
+        bias=bias,
+        scale=scale,
+        degree=degree,
+        offset=offset,
+    )
+    if n is None and not check_rank:
+        raise InputError("--n is missing; give a number of samples or a range such as 1..256")
+    grid = make_grid(
+        {"tau2": tau2, "p": chosen.default_p() if p is None else p, "n": n}, limit=MAX_ROWS
+    )
+    samples, width, variance = grid.get("n", 3 * grid["p"]), grid["p"], grid["tau2"]
+    source = source or Inputs(chosen.d or int(width.max()))
+    counts, row_of = distinct_sizes(width, samples)
+    for size in counts:
+        chosen.family.check(source.d, size)
+
+    columns: dict[str, Any] = {"n": samples, "p": width, "features": chosen.name, **chosen.columns}
+    columns |= {"tau2": variance, "whiten": int(whiten), "reps": plan.reps, "seed": plan.seed}
+    parameters = tuple(columns)
+    has_formula = isinstance(chosen.family, Coordinates) and source.is_gaussian
+    exact = (
+        formulas.EXACT[chosen.name](samples, width) if has_formula else np.full(width.shape, np.nan)
+    )
+    values = {"noise_bound": formulas.noise_bound(samples, width), "exact": exact}
+    conditions = {
+        "infinite_mean": np.isinf(exact),
+        "below_bound": exact < values["noise_bound"] * (1 - 1e-12),
+    }
+    extra: dict[str, Array] = {}
+    if plan.reps == 0:
+        conditions["no_formula"] = np.isnan(exact)
+    else:
+        task = Estimator(chosen.family, source, counts, whiten, check_rank)
+        if source.rows is not None and task.training_rows >= len(source.rows):
+            raise InputError(
+                f"--n {task.training_rows}: of {len(source.rows)} rows none is left for Σ; lower it"
+            )
+        task.require_memory(plan.local_workers)
+        settings = {
+            "command": "noise",
+            **chosen.settings,
+            "whiten": whiten,
+            "check_rank": check_rank,
+        }
+        settings["sizes"] = fingerprint(
+            np.concatenate([np.append(size, -each) for size, each in counts.items()])
+        )
+        settings["inputs"] = source.is_gaussian if source.rows is None else fingerprint(source.rows)
+        draws = run(task, task.width, plan, settings)
+        # A column at a time, so that no second copy of the draws is ever made.
+        summaries = np.array([_summary(column) for column in draws.T[: task.traces]])[row_of]
+        estimate, extra["deficient"], found = _judged(summaries, samples, width, exact)
+        values |= estimate
+        conditions |= found | {"one_draw": np.asarray(plan.reps == 1)}
+        if check_rank:
+            checks = draws[:, task.traces :].reshape(plan.reps, len(counts), len(RANK_CHECK))
+            extra |= _rank_columns(checks, np.array(list(counts)), width)
+            values["effective_bound"] = formulas.noise_bound(samples, extra["effective_p"])
+    columns |= {
+        name: np.where(variance == 0, 0, column) * variance for name, column in values.items()
+    }
+    columns |= extra | {"status": status.labels(status.codes(conditions))}
+    return Table("noise", columns, parameters, _rank_verdict(extra) if check_rank else [])
+
+
+def _summary(signed: FloatArray) -> tuple[float, ...]:
+    draws = abs(signed)
+    mean, stderr = map(float, mean_and_stderr(draws))
+    return (
+        mean,
+        stderr,
+        float(np.median(draws)),
+        int(np.signbit(signed).sum()),
+        is_heavy_tailed(draws),
+    )
+
+
+def _judged(
+    summaries: Array, n: Array, p: Array, exact: Array
+) -> tuple[dict[str, Array], Array, dict[str, Array]]:
+    """Near the peak P(trace > t) falls like t^−(|n − p| + 1)/2, whatever a sample suggests.
+
+    That is a theorem for Gaussian features, and holds for others that can come arbitrarily close
+    to losing rank, as continuous ones generically do.
+    """
+    mean, stderr, median, deficient, looks_heavy = np.moveaxis(summaries, -1, 0)
+    generic = (deficient == 0) & (np.minimum(n, p) > 1)
+    infinite = np.isinf(exact) | (generic & np.isnan(exact) & (abs(n - p) <= 1))
+    heavy = ~infinite & ((looks_heavy == 1) | (generic & (abs(n - p) <= 3)))
+    estimate = {
+        "noise": np.where(infinite, exact, mean),
+        "noise_stderr": np.where(infinite, np.nan, stderr),
+        "noise_median": median,
+    }
+    conditions = {"infinite_mean": infinite, "heavy_tail": heavy, "rank_deficient": deficient > 0}
+    return estimate, deficient.astype(int), conditions
+
+
+def _rank_columns(checks: FloatArray, sizes: Array, p: Array) -> dict[str, Array]:
+    inverse_condition, full_rank, dimension = np.moveaxis(checks, -1, 0)
+    by_size = {
+        "frk_share": full_rank.mean(axis=0),
+        "cov_share": (dimension == sizes).mean(axis=0),
+        "inverse_condition": inverse_condition.max(axis=0),
+        "effective_p": dimension.max(axis=0).astype(int),
+    }
+    return {name: column[np.searchsorted(sizes, p)] for name, column in by_size.items()}
+
+
+def _rank_verdict(columns: dict[str, Array]) -> list[str]:
+    verdicts = [
+        f"({name.upper()}) "
+        + (
+            "held in every draw"
+            if (share == 1).all()
+            else "failed in some draws"
+            if share.any()
+            else "failed in every draw"
+        )
+        for name in ("frk", "cov")
+        for share in [columns[f"{name}_share"]]
+    ]
+    return [
+        f"{' and '.join(verdicts)}. For an analytic map on inputs with a density, an inverse_condition "
+        "far above 1e-16 proves both (Proposition 9); otherwise the bound holds with effective_p (Remark 7)"
+    ]

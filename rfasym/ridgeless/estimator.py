@@ -1,0 +1,123 @@
+"""One repetition of the noise error's Monte Carlo estimate, for every (n, p) at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf
+
+from rfasym.arrays import Array, FloatArray
+from rfasym.errors import InputError
+from rfasym.montecarlo.memory import require_floats
+from rfasym.montecarlo.workers import stream
+from rfasym.ridgeless.inputs import Inputs
+from rfasym.ridgeless.maps import Coordinates, Drawn, Family
+from rfasym.ridgeless.traces import prefix_traces, rank_of
+
+# The trace is linear in Σ, so few fresh points give no bias, and about 2% more variance.
+_FRESH_POINTS = 512
+# Whitening inverts Σ, which biases it by about p/points. The paper's 10⁴ keeps that at 0.3%.
+_WHITENING_POINTS_A_FEATURE = 334
+# An exact Σ with a Cholesky pivot below this has lost too many digits to rounding.
+_SMALLEST_PIVOT = 1e-9
+
+RANK_CHECK = ("inverse_condition", "full_rank", "dimension")
+
+
+def features_of(drawn: Drawn, x: FloatArray) -> FloatArray:
+    with np.errstate(all="ignore"):
+        features = drawn.apply(x)
+    if not abs(features).max() < 1e150:
+        raise InputError("--features: the map overflows or gives NaN; use tamer settings or inputs")
+    return features
+
+
+def _exact_root(moment: FloatArray | None) -> FloatArray | None:
+    if moment is None:
+        return None
+    root, failed = dpotrf(moment)
+    usable = not failed and (root.diagonal() ** 2 > _SMALLEST_PIVOT * moment.diagonal()).all()
+    return np.asarray(root) if usable else None
+
+
+def sample_root(features: FloatArray) -> FloatArray:
+    """A triangular factor of the rows' second moment."""
+    return np.asarray(np.linalg.qr(features, mode="r") / np.sqrt(len(features)))
+
+
+def _whitened(Z: FloatArray, root: FloatArray) -> tuple[FloatArray, FloatArray]:
+    _, s, Vt = np.linalg.svd(root, full_matrices=False)
+    rank, whitened = rank_of(s, len(s)), np.zeros_like(Z)
+    whitened[:, :rank] = Z @ Vt[:rank].T / s[:rank]
+    return whitened, np.eye(Z.shape[1])
+
+
+def _rank_check(Z: FloatArray, root: FloatArray) -> list[float]:
+    """Appendix C's test at 3p rows, FRK(p) of Proposition 6, and the rank of Σ."""
+    p = Z.shape[1]
+    tall, square, moment = (np.linalg.svd(m, compute_uv=False) for m in (Z[: 3 * p], Z[:p], root))
+    return [tall[-1] / (tall[0] or 1), rank_of(square, p) == p, rank_of(moment, 3 * p)]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """The runner's task: a trace for each row, then RANK_CHECK for each p if asked.
+
+    A trace is never negative, so its sign bit is free to mark a rank-deficient draw. That keeps
+    memory at one float for each repetition and row.
+    """
+
+    family: Family
+    inputs: Inputs
+    counts: dict[int, Array]
+    """The strictly rising n for each p, in rising order of p."""
+    whiten: bool
+    check_rank: bool
+
+    @property
+    def traces(self) -> int:
+        return sum(map(len, self.counts.values()))
+
+    @property
+    def width(self) -> int:
+        return self.traces + self.check_rank * len(RANK_CHECK) * len(self.counts)
+
+    @property
+    def training_rows(self) -> int:
+        return max(
+            3 * max(self.counts) * self.check_rank, *(int(n[-1]) for n in self.counts.values())
+        )
+
+    def _fresh_points(self, p: int) -> int:
+        return max(
+            _FRESH_POINTS, (_WHITENING_POINTS_A_FEATURE if self.whiten else 4 * self.check_rank) * p
+        )
+
+    def require_memory(self, workers: int) -> None:
+        p, n = max(self.counts), self.training_rows
+        wide = p + self.inputs.d + self.family.hidden_width
+        floats = 5 * (n + self._fresh_points(p)) * wide + 6 * (p + self.family.hidden_width) * wide
+        require_floats(workers * floats, f"--n {n} --p {p}", "use smaller sizes or fewer --jobs")
+
+    def __call__(self, seed: np.random.SeedSequence) -> FloatArray:
+        traces, checks = [], []
+        widest = self._draw(seed, max(self.counts)) if self.family.nested else None
+        for p, counts in self.counts.items():
+            Z, root = widest or self._draw(seed, p)
+            Z, root = Z[:, :p], root[:p, :p]
+            checks += _rank_check(Z, root) if self.check_rank else []
+            Z = Z[: counts[-1]]
+            found, ranks = prefix_traces(
+                *(_whitened(Z, root) if self.whiten else (Z, root)), counts
+            )
+            traces.append(np.where(ranks < np.minimum(counts, p), -found, found))
+        return np.concatenate([*traces, checks])
+
+    def _draw(self, seed: np.random.SeedSequence, p: int) -> tuple[FloatArray, FloatArray]:
+        inputs, n = self.inputs, self.training_rows
+        if isinstance(self.family, Coordinates) and inputs.is_gaussian:
+            inputs = Inputs(p)
+        drawn = self.family.draw(stream(seed, 0), inputs.d, p)
+        root = _exact_root(drawn.gaussian_moment) if inputs.is_gaussian else None
+        x = inputs.draw(stream(seed, 1), n, self._fresh_points(p) if root is None else 0)
+        features = features_of(drawn, x)
+        return features[:n], sample_root(features[n:]) if root is None else root

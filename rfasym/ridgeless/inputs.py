@@ -1,0 +1,57 @@
+"""Where a feature map's inputs come from: Gaussians, a sampler or an array of rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rfasym.arrays import FloatArray
+from rfasym.errors import InputError
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Standard Gaussian, unless `sampler` or `rows` is set."""
+
+    d: int
+    sampler: Callable[[np.random.Generator, int], Any] | None = None
+    rows: FloatArray | None = None
+
+    @classmethod
+    def given(cls, source: Any) -> "Inputs":
+        if callable(source):
+            return cls(
+                checked_rows(source(np.random.default_rng(0), 3), "inputs").shape[1], sampler=source
+            )
+        rows = checked_rows(source, "inputs")
+        return cls(rows.shape[1], rows=rows)
+
+    @property
+    def is_gaussian(self) -> bool:
+        return self.sampler is None and self.rows is None
+
+    def draw(self, rng: np.random.Generator, count: int, fresh: int) -> FloatArray:
+        """`count` training rows, then up to `fresh` others. An array's rows are never reused."""
+        total = count + fresh
+        if self.rows is not None:
+            return self.rows[rng.choice(len(self.rows), min(total, len(self.rows)), replace=False)]
+        if self.sampler is None:
+            return rng.standard_normal((total, self.d))
+        sample = checked_rows(self.sampler(rng, total), "inputs")
+        if len(sample) != total:
+            raise InputError(
+                f"inputs: the sampler gave {len(sample)} rows for {total}; return as many"
+            )
+        return sample
+
+
+def checked_rows(values: Any, name: str) -> FloatArray:
+    try:
+        rows = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name}: {error}; give rows of numbers") from None
+    rows = rows[:, None] if rows.ndim == 1 else rows
+    if rows.ndim != 2 or not rows.size or not np.isfinite(rows).all():
+        raise InputError(f"{name}: got shape {rows.shape} or a NaN; give rows of finite numbers")
+    return rows

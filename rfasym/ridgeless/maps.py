@@ -1,0 +1,192 @@
+"""Feature maps, with the settings of Holzmüller's Appendix C as defaults."""
+
+import inspect
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfasym.arrays import Array, FloatArray
+from rfasym.errors import InputError
+
+COORDINATES = ("gaussian", "sphere", "onehot")
+
+
+class Drawn(NamedTuple):
+    """One draw of a map, with its exact Σ under standard Gaussian inputs where that is known."""
+
+    apply: Callable[[FloatArray], FloatArray]
+    gaussian_moment: FloatArray | None = None
+
+
+class Family(ABC):
+    nested = False
+    """Whether the first features of a wider draw are a draw of the narrower map."""
+    hidden_width = 0
+    """The most numbers that it holds for one input, beyond the features themselves."""
+
+    def fixed_p(self, d: int) -> int | None:
+        """The number of features, if the map's other settings decide it."""
+        return None
+
+    def check(self, d: int, p: int) -> None:
+        if (fixed := self.fixed_p(d)) is not None and (p > fixed if self.nested else p != fixed):
+            raise InputError(
+                f"--p {p}: this map has {fixed} features; drop --p, or change its settings"
+            )
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn: ...
+
+
+@dataclass
+class Coordinates(Family):
+    """The first p inputs as they are, on the unit sphere, or as a mark on the largest."""
+
+    kind: str
+
+    def __post_init__(self) -> None:
+        self.nested = self.kind == "gaussian"
+
+    def check(self, d: int, p: int) -> None:
+        if p > d:
+            raise InputError(
+                f"--p {p}: the inputs have only {d} columns; lower it, or use a wider map"
+            )
+
+    def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
+        def apply(x: FloatArray) -> FloatArray:
+            x = x[:, :p]
+            if self.kind == "sphere":
+                lengths = np.linalg.norm(x, axis=1, keepdims=True)
+                return np.asarray(x / np.where(lengths == 0, 1, lengths))
+            return x if self.kind == "gaussian" else np.asarray(np.eye(p)[np.argmax(x, axis=1)])
+
+        return Drawn(apply, np.eye(p) / (1 if self.kind == "gaussian" else p))
+
+
+def _gaussian_cosines(frequencies: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """E cos⟨wᵢ − wⱼ, x⟩ and E cos⟨wᵢ + wⱼ, x⟩."""
+    inner = frequencies @ frequencies.T
+    halves = (inner.diagonal()[:, None] + inner.diagonal()) / 2
+    return np.exp(inner - halves), np.exp(-inner - halves)
+
+
+@dataclass
+class FourierBias(Family):
+    """√2·cos(Wx + b), Appendix I. `scale` is the frequencies' standard deviation."""
+
+    scale: float
+    nested = True
+
+    def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
+        frequencies = self.scale * rng.standard_normal((p, d))
+        phases = rng.uniform(0, 2 * np.pi, p)
+        minus, plus = _gaussian_cosines(frequencies)
+        moment = np.cos(phases[:, None] - phases) * minus + np.cos(phases[:, None] + phases) * plus
+        return Drawn(lambda x: math.sqrt(2) * np.cos(x @ frequencies.T + phases), moment)
+
+
+@dataclass
+class FourierSinCos(Family):
+    """(sin Wx, cos Wx), Appendix I."""
+
+    scale: float
+
+    def check(self, d: int, p: int) -> None:
+        if p % 2:
+            raise InputError(
+                f"--p {p}: fourier-sincos pairs its features; give even p, as in 2..60:30"
+            )
+
+    def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
+        frequencies = self.scale * rng.standard_normal((p // 2, d))
+        minus, plus = _gaussian_cosines(frequencies)
+        moment = np.block([[minus - plus, 0 * plus], [0 * plus, minus + plus]]) / 2
+
+        def apply(x: FloatArray) -> FloatArray:
+            angles = x @ frequencies.T
+            return np.hstack([np.sin(angles), np.cos(angles)])
+
+        return Drawn(apply, moment)
+
+
+@dataclass
+class Polynomial(Family):
+    """The features of the kernel (⟨x,x′⟩ + offset)^degree, Proposition 8."""
+
+    degree: int
+    offset: float
+    d: int
+
+    def fixed_p(self, d: int) -> int:
+        return math.comb(self.degree + d - (self.offset == 0), self.degree)
+
+    @cached_property
+    def _monomials(self) -> tuple[Array, FloatArray, FloatArray]:
+        """Each feature's factors, where index d stands for √offset; its weight; and Σ."""
+        factors = np.array(
+            list(combinations_with_replacement(range(self.d + (self.offset > 0)), self.degree))
+        )
+        powers = np.array([np.bincount(row, minlength=self.d + 1) for row in factors])
+        factorials = np.array([float(math.factorial(k)) for k in range(self.degree + 1)])
+        weights = np.sqrt(
+            factorials[-1] / factorials[powers].prod(axis=1) * self.offset ** powers[:, -1]
+        )
+        moments = np.array(
+            [0.0 if k % 2 else math.prod(range(k - 1, 0, -2)) for k in range(2 * self.degree + 1)],
+            dtype=float,
+        )
+        moment = np.outer(weights, weights)
+        for column in powers.T[:-1]:
+            moment *= moments[column[:, None] + column]
+        return factors, weights, moment
+
+    def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
+        factors, weights, moment = self._monomials
+
+        def apply(x: FloatArray) -> FloatArray:
+            padded, features = np.column_stack([x, np.ones(len(x))]), np.tile(weights, (len(x), 1))
+            for factor in factors.T:
+                features *= padded[:, factor]
+            return features
+
+        return Drawn(apply, moment)
+
+
+@dataclass
+class Custom(Family):
+    """A callable from rows of inputs to rows of features. One that takes `rng` is a random map."""
+
+    function: Callable[..., Any]
+    example: FloatArray
+    nested = True
+
+    def _apply(self, x: FloatArray, rng: np.random.Generator) -> FloatArray:
+        try:
+            is_random = "rng" in inspect.signature(self.function).parameters
+        except ValueError:  # numpy's functions have no signature.
+            is_random = False
+        features = np.asarray(self.function(x, **({"rng": rng} if is_random else {})), dtype=float)
+        if features.ndim != 2 or len(features) != len(x) or not features.size:
+            raise InputError(
+                f"--features: the callable turned shape {x.shape} into {features.shape}; "
+                "return one row of features for each row of inputs"
+            )
+        return features
+
+    @cached_property
+    def _width(self) -> int:
+        return self._apply(self.example.copy(), np.random.default_rng(0)).shape[1]
+
+    def fixed_p(self, d: int) -> int:
+        return self._width
+
+    def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
+        seed = rng.integers(2**63)
+        return Drawn(lambda x: self._apply(x.copy(), np.random.default_rng(seed))[:, :p])
