@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from rfasym.api.activation import activation
     from rfasym.api.curve import curve
     from rfasym.api.derive import derive
+    from rfasym.api.fit import fit
     from rfasym.api.lagrangian import lagrangian
+    from rfasym.api.laws import law_formulas, laws
     from rfasym.api.noise import noise
     from rfasym.api.simulate import simulate
     from rfasym.api.stationary import stationary
@@ -24,7 +26,10 @@ __all__ = [
     "activation",
     "curve",
     "derive",
+    "fit",
     "lagrangian",
+    "law_formulas",
+    "laws",
     "load",
     "noise",
     "simulate",
@@ -38,7 +43,8 @@ if not TYPE_CHECKING:
         """Commands load on first use, so that `curve` never waits for sympy or scipy."""
         if name not in __all__:
             raise AttributeError(f"module 'rfasym' has no attribute {name!r}")
-        return getattr(import_module(f"rfasym.api.{name}"), name)
+        module = "laws" if name == "law_formulas" else name
+        return getattr(import_module(f"rfasym.api.{module}"), name)
 
 
 def __dir__() -> list[str]:

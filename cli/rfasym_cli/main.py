@@ -20,6 +20,8 @@ COMMANDS = (
     "stationary",
     "noise",
     "train",
+    "laws",
+    "fit",
 )
 
 

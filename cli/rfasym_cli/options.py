@@ -49,6 +49,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "jobs": {"type": int, "help": "Local worker processes.  [default: 1]"},
     "scheduler": {"metavar": "ADDRESS", "help": "Run on a Dask cluster, in place of --jobs."},
     "checkpoint": {"metavar": "FILE", "help": "Keep finished repetitions, to resume or extend."},
+    "decimal": {"metavar": "point|comma", "help": "For a file whose numbers are ambiguous."},
     "latex": {"is_flag": True, "help": "Print the formulas as LaTeX."},
 }
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from rfasym.activations.function import resolve
-from rfasym.api.grid import make_grid, whole
+from rfasym.api.grid import single, whole
 from rfasym.api.sampling import function_setting
 from rfasym.errors import InputError, flag, quoted, suggestion
 from rfasym.montecarlo.runner import fingerprint
@@ -67,13 +67,6 @@ def parse_widths(widths: Widths) -> tuple[int, ...]:
     return tuple(whole("widths", width, 1, 10**6) for width in widths)
 
 
-def _single(name: str, value: Any) -> float:
-    column = make_grid({name: value})[name]
-    if column.size > 1:
-        raise InputError(f"{flag(name)} {quoted(value)}: give a single number")
-    return float(column.item())
-
-
 def choose_map(features: Features, inputs: Inputs | None, **options: Any) -> ChosenMap:
     """`options` are d, activation, widths, bias, scale, degree and offset; None means not given."""
     given = {name: value for name, value in options.items() if value is not None}
@@ -125,13 +118,13 @@ def _built_in(kind: str, d: int | None, chosen: dict[str, Any]) -> ChosenMap:
             family = networks.TangentKernel(function, widths)
             del columns["widths"]
     elif "scale" in chosen:
-        columns["scale"] = scale = _single("scale", chosen["scale"])
+        columns["scale"] = scale = single("scale", chosen["scale"])
         family = maps.FourierBias(scale) if kind == "fourier-bias" else maps.FourierSinCos(scale)
     elif kind == "polynomial":
         assert d is not None
         columns["degree"], columns["offset"] = (
             whole("degree", chosen["degree"], 1, 40),
-            _single("offset", chosen["offset"]),
+            single("offset", chosen["offset"]),
         )
         family = maps.Polynomial(columns["degree"], columns["offset"], d)
         if math.log10(family.fixed_p(d)) > 6:

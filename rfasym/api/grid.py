@@ -39,7 +39,8 @@ _DOMAINS = {
     "d": _Domain("a whole number from 2 to 1e9", low=2, counts=True),
     **dict.fromkeys(("psi2", "mu_star", "scale"), _POSITIVE),
     **dict.fromkeys(
-        ("tau2", "signal", "alpha", "ball", "max_train_error", "xi_im", "offset"), _NOT_NEGATIVE
+        ("tau2", "signal", "alpha", "ball", "max_train_error", "xi_im", "offset", "floor"),
+        _NOT_NEGATIVE,
     ),
     **dict.fromkeys(("mu1", "lam", "ball_exponent", "xi_re"), _REAL),
     **dict.fromkeys(("N", "n", "p"), _COUNT),
@@ -162,3 +163,10 @@ def only_one(**alternatives: object) -> None:
 
 def is_word(value: object, word: str) -> bool:
     return isinstance(value, str) and value.strip().lower() == word
+
+
+def single(name: str, value: Any) -> float:
+    column = make_grid({name: value})[name]
+    if column.size > 1:
+        raise InputError(f"{flag(name)} {quoted(value)}: give a single number")
+    return float(column.item())

@@ -29,15 +29,17 @@ _LATEX_NAMES = {
 }
 
 
-def equation(left: str | sympy.Expr, right: sympy.Expr | int) -> sympy.Eq:
-    sides = (sympy.Symbol(left) if isinstance(left, str) else left, sympy.S(right))
-    return sympy.Eq(*(side.xreplace(_NOTATION) for side in sides), evaluate=False)
+def equation(left: str | sympy.Expr, *terms: sympy.Expr | int) -> sympy.Eq:
+    """left = the sum of the terms, kept apart and in order."""
+    subject = sympy.Symbol(left) if isinstance(left, str) else left.xreplace(_NOTATION)
+    total = sympy.Add(*(sympy.S(term).xreplace(_NOTATION) for term in terms), evaluate=False)
+    return sympy.Eq(subject, total, evaluate=False)
 
 
 def as_text(formula: sympy.Eq, latex: bool) -> str:
     if latex:
         names = {sympy.Symbol(name): written for name, written in _LATEX_NAMES.items()}
-        return str(sympy.latex(formula, symbol_names=names))
+        return str(sympy.latex(formula, symbol_names=names, order="none"))
     return f"{formula.lhs} = {formula.rhs}"
 
 

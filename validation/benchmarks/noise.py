@@ -3,7 +3,6 @@
 Run `OMP_NUM_THREADS=1 python -m validation.benchmarks.noise`.
 """
 
-
 import numpy as np
 
 import rfasym

@@ -1,0 +1,158 @@
+"""`fit`: a power law through data, with a warning where it would mislead."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rfasym.api.grid import is_word, single
+from rfasym.arrays import Array, FloatArray
+from rfasym.errors import InputError, quoted
+from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
+from rfasym.powerlaw.slopes import LogCurve
+from rfasym.tables.numerals import NotANumberError
+from rfasym.tables.sheet import Sheet, find_column, read_sheet
+from rfasym.tables.table import Table
+
+MAX_FITS = 10**4
+_POINTS_KEPT_FOR_PLOTS = 1000
+_OWN_COLUMNS = ("x", "y", *PowerLaw._fields, "points", "skipped")
+
+
+def fit(
+    x: ArrayLike | str,
+    y: ArrayLike | str | Sequence[str],
+    *,
+    data: Any = None,
+    by: str | Sequence[str] = (),
+    window: str | tuple[float, float] | None = None,
+    floor: float | str = 0.0,
+    decimal: str | None = None,
+) -> Table:
+    """Fit y = floor + constant·x^exponent by least squares on log y.
+
+    Columns: `exponent` and `floor`, each with `_stderr`; `constant`; the `points` used; the rows
+    `skipped` as empty or not positive; `local_slope`, at the window's far end; and `status`,
+    which is `drifting` if the slope still changes, or `floor_unidentified`.
+
+    Args:
+        x: An array or, with `data`, a column's name.
+        y: An array or, with `data`, one or more columns' names.
+        data: A CSV or TSV file ("-" is standard input), a Table, a DataFrame or a dict of arrays.
+        by: Columns of `data`: one fit for each combination of their values.
+        window: Use only x in "A..B" or (A, B), ends included.
+        floor: A number, or "fit".
+        decimal: "point" or "comma", for a file whose numbers could be read either way.
+    """
+    level = None if is_word(floor, "fit") else single("floor", floor)
+    low, high = _parse_window(window)
+    if data is None:
+        if isinstance(x, str) or isinstance(y, str) or by:
+            raise InputError("x, y and by name columns only with data=; give arrays, or the data")
+        x, y, data = "x", "y", {"x": x, "y": y}
+    y_names, by_names = _names(y), [part.strip() for name in _names(by) for part in name.split(",")]
+    if not isinstance(x, str) or not y_names:
+        raise InputError("with data=, x and y name its columns; give their names")
+    numbers, keys = _columns(data, [x, *y_names], by_names, decimal)
+    groups = _groups(list(keys.values()), len(numbers[x]))
+    if len(groups) * len(y_names) > MAX_FITS:
+        raise InputError(
+            f"--by makes {len(groups):,} groups, over {MAX_FITS:,} fits; group by less"
+        )
+
+    rows, points, slopes = [], [], []
+    for members in groups:
+        for name in y_names:
+            xs, ys = numbers[x][members], numbers[name][members]
+            outside = (xs < low) | (xs > high)
+            usable = ~outside & (xs > 0) & (ys > 0) & np.isfinite(xs) & np.isfinite(ys)
+            xs, ys = xs[usable], ys[usable]
+            law = fit_power_law(xs, ys, level)
+            row = {
+                (f"by_{key}" if key in _OWN_COLUMNS else key): column[members[0]]
+                for key, column in keys.items()
+            }
+            row |= {
+                "x": x,
+                "y": name,
+                **law._asdict(),
+                "points": len(xs),
+                "skipped": int((~usable & ~outside).sum()),
+            }
+            row["status"] = row.pop("status")
+            shown = np.column_stack([xs, ys])[np.argsort(xs)][
+                :: 1 + len(xs) // _POINTS_KEPT_FOR_PLOTS
+            ]
+            local = LogCurve.of(xs, np.sign(law.constant) * (ys - law.floor)).binned_slopes()
+            points.append(np.insert(shown, 0, len(rows), axis=1))
+            slopes.append(np.insert(local, 0, len(rows), axis=1))
+            rows.append(row)
+    shape = () if isinstance(y, str) and not by_names else (-1,)
+    columns = {name: np.array([row[name] for row in rows]).reshape(shape) for name in rows[0]}
+    samples = {"points": np.vstack(points), "slopes": np.vstack(slopes)}
+    return Table("fit", columns, tuple(columns)[: len(keys) + 2], samples=samples)
+
+
+def _names(given: Any) -> list[str]:
+    names = [given] if isinstance(given, str) else list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError("with data=, y and by name its columns; give their names")
+    return names
+
+
+def _parse_window(window: str | tuple[float, float] | None) -> tuple[float, float]:
+    if window is None:
+        return -np.inf, np.inf
+    try:
+        low, high = window.split("..") if isinstance(window, str) else window
+        ends = float(low or 0), float(high or np.inf)
+    except (TypeError, ValueError):
+        ends = np.nan, np.nan
+    if not ends[0] < ends[1]:
+        raise InputError(f"--window {quoted(window)}: give rising ends such as 1e3..1e6, or 1e3..")
+    return ends
+
+
+def _columns(
+    data: Any, numeric: list[str], by: list[str], decimal: str | None
+) -> tuple[dict[str, FloatArray], dict[str, Array]]:
+    if isinstance(data, str | os.PathLike):
+        sheet = read_sheet(data, numeric + by, decimal=decimal)
+        return sheet.numbers(numeric), {name: _labels(sheet, name) for name in by}
+    header = list(data)
+    arrays = {
+        name: np.asarray(data[header[find_column(name, list(map(str, header)))]])
+        for name in numeric + by
+    }
+    if len({array.shape for array in arrays.values()}) > 1 or not arrays[numeric[0]].size:
+        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+        raise InputError(f"the shapes are {shapes}; give one value of each for every point")
+    try:
+        numbers = {name: arrays[name].astype(float).ravel() for name in numeric}
+    except (TypeError, ValueError) as error:
+        raise InputError(f"x and y must be numbers ({error}); choose numeric columns") from None
+    return numbers, {
+        name: arrays[name].astype(float if arrays[name].dtype.kind in "iuf" else str).ravel()
+        for name in by
+    }
+
+
+def _labels(sheet: Sheet, name: str) -> Array:
+    """Numbers if the column is numeric, so that 1, 1.0 and 1,0 are one group; otherwise text."""
+    try:
+        return sheet.numbers([name])[name]
+    except NotANumberError:
+        return np.array([cell.strip() for cell in sheet.cells[name]], dtype=object)
+
+
+def _groups(keys: list[Array], size: int) -> list[Array]:
+    """The rows of each group, in order of first appearance."""
+    if not keys:
+        return [np.arange(size)]
+    import pandas
+
+    frame = pandas.DataFrame(dict(enumerate(keys)))
+    number = frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
+    return np.split(np.argsort(number, kind="stable"), np.cumsum(np.bincount(number))[:-1])

@@ -1,0 +1,1 @@
+"""Fitting power laws to data."""

@@ -1,0 +1,55 @@
+"""Local slopes of log|y − floor| against log x, which show whether a power law has set in."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from rfasym.arrays import FloatArray
+
+_WANTED_ERROR = 0.01
+_MOST_BINS = 30
+
+
+class LogCurve(NamedTuple):
+    """One point for each distinct x, in rising order."""
+
+    u: FloatArray
+    z: FloatArray
+
+    @classmethod
+    def of(cls, x: FloatArray, excess: FloatArray) -> "LogCurve":
+        u, which, counts = np.unique(np.log(x[excess > 0]), return_inverse=True, return_counts=True)
+        return cls(u, np.bincount(which, np.log(excess[excess > 0]), len(u)) / counts)
+
+    def _slope(self, part: slice) -> float:
+        u = self.u[part] - self.u[part].mean()
+        return float(u @ self.z[part] / (u @ u))
+
+    def far_slope(self) -> tuple[float, float]:
+        """With its error, over the fewest last points that the scatter allows: at most half of them."""
+        u, z = self
+        if len(u) < 3:
+            return (self._slope(slice(None)), np.inf) if len(u) == 2 else (np.nan, np.inf)
+        # Each point's distance from its neighbours' chord (Gasser, Sroka and Jennen-Steinmetz, 1986).
+        share = (u[2:] - u[1:-1]) / (u[2:] - u[:-2])
+        misses = (share * z[:-2] + (1 - share) * z[2:] - z[1:-1]) / np.sqrt(
+            1 + share**2 + (1 - share) ** 2
+        )
+        scatter = np.sqrt(np.mean(misses[len(misses) // 2 :] ** 2))
+        back = (u[-1] - u[::-1])[: max(2, len(u) // 2)]
+        spread = (np.cumsum(back**2) - np.cumsum(back) ** 2 / np.arange(1, len(back) + 1))[1:]
+        enough = min(int(np.searchsorted(spread, (scatter / _WANTED_ERROR) ** 2)), len(spread) - 1)
+        return self._slope(slice(-enough - 2, None)), float(scatter / np.sqrt(spread[enough]))
+
+    def binned_slopes(self) -> FloatArray:
+        """Rows of (x, slope), over neighbouring points or, for many, over bins of them."""
+        ends = (
+            np.unique(np.linspace(0, len(self.u) - 1, _MOST_BINS + 1).astype(int))
+            if len(self.u)
+            else []
+        )
+        bins = [slice(start, stop + 1) for start, stop in pairwise(ends)]
+        return np.array(
+            [(np.exp(self.u[part].mean()), self._slope(part)) for part in bins]
+        ).reshape(-1, 2)

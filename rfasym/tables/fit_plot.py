@@ -1,0 +1,42 @@
+"""A power-law fit: the data, the fitted curve and, beneath them, the local slopes."""
+
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rfasym.errors import InputError
+from rfasym.tables import canvas
+from rfasym.tables.plots import MAX_LINES
+from rfasym.tables.table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def draw_fit(table: Table, ax: "Axes") -> "Axes":
+    if len(table) > MAX_LINES:
+        raise InputError(f"--plot: {len(table)} fits, over {MAX_LINES}; use fewer groups")
+    below = ax.inset_axes((0, -0.45, 1, 0.4), sharex=ax)
+    for row, colour in zip(range(len(table)), cycle(canvas.PALETTE)):
+        x, y = (table.samples["points"][table.samples["points"][:, 0] == row, 1:]).T
+        floor, constant, exponent = (
+            table[name].flat[row] for name in ("floor", "constant", "exponent")
+        )
+        name = ", ".join(
+            str(table[column].flat[row]) for column in table.parameters if column != "x"
+        )
+        ax.plot(
+            x, y, "o", markersize=3, color=colour, label=f"{canvas.literal(name)}: {exponent:.3g}"
+        )
+        if np.isfinite(exponent):
+            smooth = np.geomspace(x.min(), x.max(), 200)
+            ax.plot(smooth, floor + constant * smooth**exponent, color=colour)
+            slopes = table.samples["slopes"]
+            below.plot(*slopes[slopes[:, 0] == row, 1:].T, "o-", markersize=3, color=colour)
+            below.axhline(exponent, linestyle="--", linewidth=1, color=colour)
+    ax.set(xscale="log", yscale="log")
+    ax.tick_params(labelbottom=False, which="both")
+    ax.legend(fontsize="small", title="exponent")
+    below.set(xlabel=canvas.literal(table["x"].flat[0]), ylabel="local slope")
+    return ax
