@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from rfasym.errors import InputError
+from rfasym.tables.canvas import COLOURS
 from rfasym.tables.files import load
 from rfasym.tables.table import Table
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from rfasym.api.fit import fit
     from rfasym.api.lagrangian import lagrangian
     from rfasym.api.laws import law_formulas, laws
+    from rfasym.api.measure import measure
     from rfasym.api.noise import noise
     from rfasym.api.simulate import simulate
     from rfasym.api.stationary import stationary
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "COLOURS",
     "InputError",
     "Table",
     "activation",
@@ -31,6 +34,7 @@ __all__ = [
     "law_formulas",
     "laws",
     "load",
+    "measure",
     "noise",
     "simulate",
     "stationary",

@@ -22,6 +22,9 @@ COMMANDS = (
     "train",
     "laws",
     "fit",
+    "measure",
+    "validate",
+    "reproduce",
 )
 
 

@@ -59,10 +59,10 @@ def option(name: str, **settings: Any) -> Decorator:
     return click.option(flag(name), name, **(_SHARED.get(name, {}) | settings))
 
 
-def options(*names: str) -> Decorator:
+def options(*names: str, **settings: Any) -> Decorator:
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         for name in reversed(names):
-            command = option(name)(command)
+            command = option(name, **settings)(command)
         return command
 
     return decorate

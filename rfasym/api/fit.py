@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rfasym.api.grid import is_word, single
+from rfasym.api.grid import is_word, name_list, single
 from rfasym.arrays import Array, FloatArray
 from rfasym.errors import InputError, quoted
 from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
@@ -52,7 +52,7 @@ def fit(
         if isinstance(x, str) or isinstance(y, str) or by:
             raise InputError("x, y and by name columns only with data=; give arrays, or the data")
         x, y, data = "x", "y", {"x": x, "y": y}
-    y_names, by_names = _names(y), [part.strip() for name in _names(by) for part in name.split(",")]
+    y_names, by_names = _names(y), name_list(_names(by))
     if not isinstance(x, str) or not y_names:
         raise InputError("with data=, x and y name its columns; give their names")
     numbers, keys = _columns(data, [x, *y_names], by_names, decimal)

@@ -5,7 +5,7 @@ is how the commands get the product of their ranges.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Context, Decimal
 from typing import Any, NamedTuple, TypeAlias
 
@@ -170,3 +170,12 @@ def single(name: str, value: Any) -> float:
     if column.size > 1:
         raise InputError(f"{flag(name)} {quoted(value)}: give a single number")
     return float(column.item())
+
+
+def name_list(names: str | Sequence[str]) -> list[str]:
+    """Column names, given one by one or joined by commas."""
+    return [
+        part.strip()
+        for name in ([names] if isinstance(names, str) else names)
+        for part in name.split(",")
+    ]

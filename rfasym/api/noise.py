@@ -10,7 +10,7 @@ from rfasym import status
 from rfasym.activations.function import Spec
 from rfasym.api.feature_maps import Features, Widths, choose_map
 from rfasym.api.grid import Numbers, make_grid
-from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of
+from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
 from rfasym.arrays import Array, FloatArray
 from rfasym.errors import InputError
 from rfasym.montecarlo.runner import fingerprint, run
@@ -125,9 +125,7 @@ def noise(
             "whiten": whiten,
             "check_rank": check_rank,
         }
-        settings["sizes"] = fingerprint(
-            np.concatenate([np.append(size, -each) for size, each in counts.items()])
-        )
+        settings["sizes"] = sizes_setting(counts)
         settings["inputs"] = source.is_gaussian if source.rows is None else fingerprint(source.rows)
         draws = run(task, task.width, plan, settings)
         # A column at a time, so that no second copy of the draws is ever made.

@@ -33,6 +33,13 @@ def plan_of(
     return Plan(*numbers, scheduler, checkpoint)
 
 
+def default_jobs(jobs: int | None, scheduler: str | None) -> int:
+    """For the long commands, which use the machine's cores unless told otherwise."""
+    from joblib import cpu_count
+
+    return jobs if jobs is not None else 1 if scheduler else min(int(cpu_count()), 8)
+
+
 def grid_settings(grid: Mapping[str, Array]) -> dict[str, str]:
     return {name: fingerprint(column.ravel()) for name, column in grid.items()}
 
@@ -49,3 +56,7 @@ def distinct_sizes(p: Array, n: Array) -> tuple[dict[int, Array], Array]:
     return dict(zip(sizes.tolist(), np.split(pairs[:, 1], starts[1:]), strict=True)), place.reshape(
         p.shape
     )
+
+
+def sizes_setting(counts: Mapping[int, Array]) -> str:
+    return fingerprint(np.concatenate([np.append(-p, n) for p, n in counts.items()]))

@@ -52,7 +52,7 @@ class Series:
 def expand(function: Function, shift: float, d: int) -> Series:
     """The series of function − shift."""
     # Off the diagonal Q_k falls like k^(1 − d/2), so only a small d needs many terms.
-    terms = 4096 if d < 32 else 384
+    terms = 4096 if d < 16 else 384
     radius = math.sqrt(d)
     reach = min(radius, REACH)
 

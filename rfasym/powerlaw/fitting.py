@@ -116,7 +116,9 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
         if floor is None:
             floor, floor_stderr = parameters[2] * unit, errors[2] * unit
             reach = stdtrit(len(x) - unknowns, 0.975)
-            loose = not (reach * floor_stderr < y.min() / 2 and reach * errors[1] < abs(parameters[1]))
+            loose = not (
+                reach * floor_stderr < y.min() / 2 and reach * errors[1] < abs(parameters[1])
+            )
             unidentified = loose or floor < -3 * floor_stderr - 1e-9 * y.min()
             if floor < 0:
                 floor, problem = 0.0, _Problem(problem.u, problem.y, 0.0)

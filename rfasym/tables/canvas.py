@@ -1,6 +1,7 @@
 """What every plot shares: colours, labels, scales and saving."""
 
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,16 +19,18 @@ BLUE, VERMILION, ORANGE, GREEN = "#0072B2", "#D55E00", "#E69F00", "#009E73"
 PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#888888"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
 
-_COLOURS = {
-    "U": BLUE,
-    "T": VERMILION,
-    "R": ORANGE,
-    "A": GREEN,
-    "R_best": PURPLE,
-    "noise_bound": BLACK,
-    "noise": SKY,
-    "exact": GREY,
-}
+COLOURS = MappingProxyType(
+    {
+        "U": BLUE,
+        "T": VERMILION,
+        "R": ORANGE,
+        "A": GREEN,
+        "R_best": PURPLE,
+        "noise_bound": BLACK,
+        "noise": SKY,
+        "exact": GREY,
+    }
+)
 _LABELS = {
     "psi1": r"$\psi_1$",
     "psi2": r"$\psi_2$",
@@ -41,7 +44,7 @@ _LABELS = {
 
 def colour_of(column: str) -> str | None:
     """The colour that a quantity keeps everywhere; `T_excess` and `norm_T` have T's."""
-    return next((_COLOURS[part] for part in (column, *column.split("_")) if part in _COLOURS), None)
+    return next((COLOURS[part] for part in (column, *column.split("_")) if part in COLOURS), None)
 
 
 def literal(text: str) -> str:

@@ -30,6 +30,8 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
 
         return draw_fit(table, ax or canvas.new_axes())
     names = list(columns or [name for name in _MAIN_COLUMNS if name in table])
+    if table.command == "measure" and not columns:
+        names.remove("A")  # On real data the norm is in other units than the risks.
     if not names:
         raise InputError(f"--plot: a table from {table.command} has nothing to draw; drop --plot")
     along, swept = _sweep(table)

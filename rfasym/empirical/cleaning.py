@@ -1,0 +1,61 @@
+"""What real data has and the theory does not: gaps, constant columns and repeated rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rfasym.arrays import FloatArray
+from rfasym.errors import InputError
+
+
+class Data(NamedTuple):
+    x: FloatArray
+    y: FloatArray
+
+
+def _complete(data: Data) -> Data:
+    whole = np.isfinite(data.x).all(axis=1) & np.isfinite(data.y)
+    return Data(data.x[whole], data.y[whole])
+
+
+def _merged(data: Data) -> Data:
+    """One row for each distinct input, with its labels' mean: nothing could interpolate two."""
+    _, first, which, counts = np.unique(
+        data.x, axis=0, return_index=True, return_inverse=True, return_counts=True
+    )
+    order = np.argsort(first)
+    return Data(data.x[first[order]], (np.bincount(which.ravel(), data.y) / counts)[order])
+
+
+def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
+    """The usable data, and a note for each thing that was found."""
+    complete, kept = _complete(train), _complete(test)
+    if len(complete.y) < 2 or len(kept.y) < 4:
+        raise InputError("too few complete rows; give at least 2 to train on and 4 to test on")
+    varying = np.ptp(complete.x, axis=0) > 0
+    if not varying.any():
+        raise InputError(
+            "every feature column is constant in the training rows; give some that vary"
+        )
+    merged, kept = (
+        _merged(Data(complete.x[:, varying], complete.y)),
+        Data(kept.x[:, varying], kept.y),
+    )
+    seen = {row.tobytes() for row in merged.x}
+    findings = {
+        "training rows with a missing value were left out": len(train.y) - len(complete.y),
+        "test rows with a missing value were left out": len(test.y) - len(kept.y),
+        "constant columns were left out": int((~varying).sum()),
+        "repeated training rows were merged, and their labels averaged": len(complete.y)
+        - len(merged.y),
+        "test rows repeat a training row, which flatters R": sum(
+            row.tobytes() in seen for row in kept.x
+        ),
+    }
+    return merged, kept, [f"{count} {what}" for what, count in findings.items() if count]
+
+
+def standardised(train: Data, test: Data) -> tuple[Data, Data]:
+    """The feature maps' scales are made for inputs of mean 0 and variance 1."""
+    mean, spread = train.x.mean(axis=0), train.x.std(axis=0)
+    return Data((train.x - mean) / spread, train.y), Data((test.x - mean) / spread, test.y)

@@ -1,0 +1,104 @@
+"""`validate`: gather the draws once, then judge a theory by them."""
+
+from typing import Any, NamedTuple
+
+import rfasym
+from rfasym.activations.function import Spec
+from rfasym.api.grid import single
+from rfasym.api.sampling import default_jobs
+from rfasym_validation.checks import duality, power_laws, published, ridgeless, studies
+from rfasym_validation.checks.block_matrix import BlockDraws
+from rfasym_validation.checks.ladders import Effort, Ladder, Study
+from rfasym_validation.checks.verdicts import Check, Theory, tabulate
+
+QUICK = Effort(d=(24, 48, 96), reps=(1000, 500, 400))
+FULL = Effort(d=(50, 100, 200), reps=(4000, 2000, 1600))
+
+
+def _target_model(study: Study) -> dict[str, Any]:
+    return {
+        name: study.model[name] for name in ("activation", "tau2", "signal") if name in study.model
+    }
+
+
+class Evidence(NamedTuple):
+    ladders: list[Ladder]
+    block: BlockDraws
+    theory_free: list[Check]
+
+    @classmethod
+    def gather(cls, chosen: list[Study], effort: Effort) -> "Evidence":
+        """The first study also sets the block matrix and the instance for Proposition 1."""
+        ladders = [study.simulate(effort) for study in chosen]
+        d, N, n, _ = chosen[0].sizes(effort)[0]
+        checks = [*duality.strong_duality(d, N, n, _target_model(chosen[0]), effort.seed)]
+        checks += [
+            check for ladder in ladders for check in studies.noise_above_finite_bound(ladder)
+        ]
+        return cls(ladders, BlockDraws.simulate(chosen[0], effort), checks)
+
+    def checks(self, theory: Theory) -> list[Check]:
+        first = self.ladders[0].study
+        return [
+            *(check for ladder in self.ladders for check in ladder.checks(theory)),
+            *self.block.checks(theory),
+            *duality.branch(first.psi1, first.psi2, _target_model(first), theory),
+            *self.theory_free,
+        ]
+
+
+def validate(
+    *,
+    quick: bool = False,
+    psi1: float | str | None = None,
+    psi2: float | str | None = None,
+    tau2: float | str | None = None,
+    signal: float | str | None = None,
+    activation: Spec | None = None,
+    ridge: float | str | None = None,
+    alpha: float | str | None = None,
+    ball: float | str | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> rfasym.Table:
+    """The theory against simulation, other people's results and the papers' claims.
+
+    Each row has a `verdict`: pass, fail, or inconclusive where the data can't exclude a 5% error.
+    Given any of the model's arguments, it checks that setting alone; ψ₁ and ψ₂ then default to
+    Figure 2's 2.5 and 1.5. `jobs` defaults to the number of cores, up to 8.
+    """
+    effort = (QUICK if quick else FULL)._replace(
+        seed=seed, jobs=default_jobs(jobs, scheduler), scheduler=scheduler
+    )
+    numbers = {
+        "psi1": psi1,
+        "psi2": psi2,
+        "tau2": tau2,
+        "signal": signal,
+        "ridge": ridge,
+        "alpha": alpha,
+        "ball": ball,
+    }
+    model: dict[str, Any] = {
+        name: single(name, value) for name, value in numbers.items() if value is not None
+    }
+    model |= {} if activation is None else {"activation": activation}
+    theory = Theory()
+    if model:
+        own = Study(
+            "your setting", model.pop("psi1", 2.5), model.pop("psi2", 1.5), model, studies.MAIN, 2.0
+        )
+        own.sizes(effort)
+        chosen = [own, studies.duals(own.label, own.psi1, own.psi2, _target_model(own), 1.0)]
+        return tabulate(Evidence.gather(chosen, effort).checks(theory))
+    return tabulate(
+        [
+            *Evidence.gather(studies.standard_studies(), effort).checks(theory),
+            *studies.optimal_ridge_is_best(effort),
+            *published.checks(theory),
+            *ridgeless.sampled_checks(effort),
+            *ridgeless.engine_checks(theory),
+            *power_laws.checks(theory),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""The figures behind `rfasym reproduce`: thin scripts over the public library."""
