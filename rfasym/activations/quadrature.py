@@ -40,12 +40,13 @@ def adapt(integrand: Callable[[FloatArray], FloatArray], edges: FloatArray) -> R
     """A rule over the sorted `edges` for the integrand, its square and smooth multiples."""
     low, high = edges[:-1], edges[1:]
     parts: list[tuple[FloatArray, FloatArray, FloatArray]] = []
-    error = norm = 0.0
+    error = settled_square = 0.0
     for halving in range(_MAX_HALVINGS + 1):
         middle, half = (low + high) / 2, (high - low) / 2
         nodes = middle[:, None] + half[:, None] * _NODES
         values, weights = integrand(nodes), half[:, None] * _WEIGHTS
-        norm = norm or float(np.sqrt(np.sum(weights * values**2))) or 1e-300
+        squares = np.sum(weights * values**2, axis=1)
+        norm = float(np.sqrt(settled_square + squares.sum())) or 1e-300
         height = abs(values).max(axis=1)
         tail = abs(values @ _TO_CHEBYSHEV[:, -6:]).max(axis=1)
         doubt = np.maximum(tail - 4 * _EPSILON * height, 0) * half * (1 + height / norm)
@@ -53,6 +54,7 @@ def adapt(integrand: Callable[[FloatArray], FloatArray], edges: FloatArray) -> R
         if halving == _MAX_HALVINGS or 2 * split.sum() > _MAX_OPEN_PANELS:
             split[:] = False
         parts.append((nodes[~split], weights[~split], values[~split]))
+        settled_square += float(squares[~split].sum())
         error += float(doubt[~split].sum())
         if not split.any():
             break

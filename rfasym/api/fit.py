@@ -62,7 +62,8 @@ def fit(
             f"--by makes {len(groups):,} groups, over {MAX_FITS:,} fits; group by less"
         )
 
-    rows, points, slopes = [], [], []
+    rows: list[dict[str, Any]] = []
+    points, slopes = [], []
     for members in groups:
         for name in y_names:
             xs, ys = numbers[x][members], numbers[name][members]

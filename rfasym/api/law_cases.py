@@ -34,7 +34,7 @@ def _function(expression: sympy.Expr) -> Any:
 
 @dataclass(frozen=True)
 class LawCase:
-    """`point` holds `curve`'s arguments: with ψ₂ the laws are against ψ₁, and otherwise against ψ₂."""
+    """`point` holds `curve`'s arguments. With ψ₂ the laws are against ψ₁; without, against ψ₂."""
 
     point: Mapping[str, float]
     ball_exponent: float

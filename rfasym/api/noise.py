@@ -202,6 +202,7 @@ def _rank_verdict(columns: dict[str, Array]) -> list[str]:
         for share in [columns[f"{name}_share"]]
     ]
     return [
-        f"{' and '.join(verdicts)}. For an analytic map on inputs with a density, an inverse_condition "
-        "far above 1e-16 proves both (Proposition 9); otherwise the bound holds with effective_p (Remark 7)"
+        f"{' and '.join(verdicts)}. For an analytic map on inputs with a density, an "
+        "inverse_condition far above 1e-16 shows both (Proposition 9); otherwise "
+        "the bound holds with effective_p (Remark 7)"
     ]

@@ -77,7 +77,7 @@ def simulate(
     }
     numbers["max_train_error"] = None if is_word(max_train_error, "fit") else max_train_error
     grid = make_grid(numbers | ball_arguments(alpha, ball) | {"lam": lam}, limit=MAX_ROWS)
-    rows = {"signal": np.ones(grid["d"].size)} | {
+    rows: dict[str, Array] = {"signal": np.ones(grid["d"].size)} | {
         name: column.ravel() for name, column in grid.items()
     }
     for size in set(zip(*(rows[name].tolist() for name in "dNn"), strict=True)):
@@ -134,7 +134,7 @@ def _theory(
 
 
 def _summaries(samples: Mapping[str, Array], theory: Mapping[str, Array]) -> dict[str, Array]:
-    columns = {}
+    columns: dict[str, Array] = {}
     for name, draws in samples.items():
         mean, stderr = mean_and_stderr(draws)
         if name in DUALS:

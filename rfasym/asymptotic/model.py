@@ -43,7 +43,8 @@ class Model(NamedTuple):
 
     def spare(self, h: Array) -> Array:
         """1 − h/ψ₁, from the exact difference ψ₁ − h."""
-        return np.where(self.inv_psi1 == 0, self.math.number(1), (self.psi1 - h) * self.inv_psi1)
+        one = self.math.number(1)
+        return np.asarray(np.where(self.inv_psi1 == 0, one, (self.psi1 - h) * self.inv_psi1))
 
     def w_at(self, h: Array) -> Array:
         linear, bottom_negative, top_positive, bottom_positive, top_negative = formulas.invert_h(

@@ -45,7 +45,7 @@ def _untrusted(points: Values) -> Array:
     outside = np.isnan(points["mu_star"])
     outside |= _outside(abs(points["mu1"]) / points["mu_star"], *_TRUSTED_MU1_OVER_MU_STAR)
     for name in _TRUSTED.keys() & points.keys():
-        outside |= _outside(points[name], *_TRUSTED[name])
+        outside |= _outside(abs(points[name]), *_TRUSTED[name])
     return outside
 
 

@@ -83,7 +83,9 @@ class Measurement:
         p = train.x.shape[1]
         psi1 = 1.0 if isinstance(self.family, Coordinates) else p / self.train.x.shape[1]
         noise, ranks = prefix_traces(train.x[: counts[-1]], sample_root(test.x), counts)
-        parts = [slice(None)] if self.alphas is None else [slice(None), half, ~half]
+        parts: list[slice | Array] = (
+            [slice(None)] if self.alphas is None else [slice(None), half, ~half]
+        )
         risks = [_risk(Data(test.x[part], test.y[part])) for part in parts]
         results = []
         for n, sensitivity, rank in zip(counts, noise, ranks, strict=True):

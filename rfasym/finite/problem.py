@@ -77,7 +77,7 @@ class Problem:
     def worst_within(
         self, radii_sq: FloatArray, errors: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
-        """T at each ball and training error (NaN for an empty set), and where it is only a bound."""
+        """T at each ball and training error (NaN for none), and where it is only a bound."""
         least = self.fit().train_error
         values, only_bound = np.full(len(errors), np.nan), np.zeros(len(errors))
         at_least = abs(errors - least) <= _SAME_ERROR * least

@@ -49,7 +49,7 @@ def _maximise_diagonal(
         slope = np.sum(point[live] ** 2 / (depth + shift))
         shift += norm_sq / slope * (np.sqrt(norm_sq / radius_sq) - 1)
     if shift == 0 and top > 0:
-        point[-1] = np.sqrt(max(radius_sq - point @ point, 0))  # The hard case.
+        point[-1] = np.sqrt(np.maximum(radius_sq - point @ point, 0))  # The hard case.
     return point, float(top + shift)
 
 

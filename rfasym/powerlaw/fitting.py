@@ -81,7 +81,7 @@ class _Problem:
 
 
 def _regress(design: FloatArray, residuals: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """The coefficients and their standard errors, which are huge in a direction the data don't fix."""
+    """The coefficients and their errors, which are huge in a direction the data don't fix."""
     sizes = np.maximum(np.linalg.norm(design, axis=0), 1e-300)
     U, s, Vt = np.linalg.svd(design / sizes, full_matrices=False)
     spread, along = Vt.T / np.maximum(s, 1e-30), residuals @ U

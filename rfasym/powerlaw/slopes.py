@@ -27,11 +27,11 @@ class LogCurve(NamedTuple):
         return float(u @ self.z[part] / (u @ u))
 
     def far_slope(self) -> tuple[float, float]:
-        """With its error, over the fewest last points that the scatter allows: at most half of them."""
+        """With its error, over the fewest last points that the scatter allows, at most half."""
         u, z = self
         if len(u) < 3:
             return (self._slope(slice(None)), np.inf) if len(u) == 2 else (np.nan, np.inf)
-        # Each point's distance from its neighbours' chord (Gasser, Sroka and Jennen-Steinmetz, 1986).
+        # Each point's distance from its neighbours' chord, scaled to one point's variance.
         share = (u[2:] - u[1:-1]) / (u[2:] - u[:-2])
         misses = (share * z[:-2] + (1 - share) * z[2:] - z[1:-1]) / np.sqrt(
             1 + share**2 + (1 - share) ** 2
@@ -44,11 +44,7 @@ class LogCurve(NamedTuple):
 
     def binned_slopes(self) -> FloatArray:
         """Rows of (x, slope), over neighbouring points or, for many, over bins of them."""
-        ends = (
-            np.unique(np.linspace(0, len(self.u) - 1, _MOST_BINS + 1).astype(int))
-            if len(self.u)
-            else []
-        )
+        ends = np.unique(np.linspace(0, max(len(self.u) - 1, 0), _MOST_BINS + 1).astype(int))
         bins = [slice(start, stop + 1) for start, stop in pairwise(ends)]
         return np.array(
             [(np.exp(self.u[part].mean()), self._slope(part)) for part in bins]

@@ -11,7 +11,7 @@ from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.workers import stream
 from rfasym.ridgeless.inputs import Inputs
 from rfasym.ridgeless.maps import Coordinates, Drawn, Family
-from rfasym.ridgeless.traces import prefix_traces, rank_of
+from rfasym.ridgeless.traces import prefix_traces, rank_of, triangular_factor
 
 # The trace is linear in Σ, so few fresh points give no bias, and about 2% more variance.
 _FRESH_POINTS = 512
@@ -41,7 +41,7 @@ def _exact_root(moment: FloatArray | None) -> FloatArray | None:
 
 def sample_root(features: FloatArray) -> FloatArray:
     """A triangular factor of the rows' second moment."""
-    return np.asarray(np.linalg.qr(features, mode="r") / np.sqrt(len(features)))
+    return np.asarray(triangular_factor(features) / np.sqrt(len(features)))
 
 
 def _whitened(Z: FloatArray, root: FloatArray) -> tuple[FloatArray, FloatArray]:

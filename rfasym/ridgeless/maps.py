@@ -182,7 +182,7 @@ class Custom(Family):
 
     @cached_property
     def _width(self) -> int:
-        return self._apply(self.example.copy(), np.random.default_rng(0)).shape[1]
+        return len(self._apply(self.example.copy(), np.random.default_rng(0))[0])
 
     def fixed_p(self, d: int) -> int:
         return self._width

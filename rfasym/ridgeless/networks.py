@@ -90,7 +90,8 @@ class TangentKernel(_OfActivation):
         def apply(x: FloatArray) -> FloatArray:
             hidden = inner * x @ first.T
             by_first = (inner * second * self.activation.slope(hidden))[:, :, None] * x[:, None]
-            return outer * np.hstack([by_first.reshape(len(x), -1), self.activation(hidden)])
+            gradient = np.hstack([by_first.reshape(len(x), -1), self.activation(hidden)])
+            return np.asarray(outer * gradient)
 
         return Drawn(apply)
 

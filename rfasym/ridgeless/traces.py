@@ -16,7 +16,12 @@ _LARGEST_CONDITION = 1e10
 _LARGEST_GROWTH = 1e5
 
 
-def rank_of(singular_values: FloatArray, size: int) -> int:
+def triangular_factor(rows: FloatArray) -> FloatArray:
+    """R with RᵀR = rowsᵀ·rows."""
+    return np.asarray(np.linalg.qr(rows, mode="r"))
+
+
+def rank_of(singular_values: Array, size: int) -> int:
     return int(np.sum(singular_values > singular_values[0] * size * np.finfo(float).eps))
 
 
@@ -33,7 +38,7 @@ def prefix_traces(Z: FloatArray, root: FloatArray, counts: Array) -> tuple[Float
     while done < len(counts):
         # Rows that every remaining prefix holds enter only through their triangular factor.
         if counts[done] - summarised > _BLOCK_ROWS:
-            summary = np.linalg.qr(np.vstack([summary, Z[summarised : counts[done]]]), mode="r")
+            summary = triangular_factor(np.vstack([summary, Z[summarised : counts[done]]]))
             summarised = counts[done]
         end = int(np.searchsorted(counts, summarised + _BLOCK_ROWS, side="right"))
         stack = np.vstack([summary, Z[summarised : counts[end - 1]]])
@@ -91,7 +96,7 @@ def _by_removal(
 
 
 def _orthogonalised(rows: FloatArray) -> FloatArray:
-    """L⁻¹·rows for LLᵀ = I − rows·rowsᵀ, for as many rows as can go without losing rank or digits."""
+    """L⁻¹·rows for LLᵀ = I − rows·rowsᵀ, for the rows that can go at no loss of rank or digits."""
     if not rows.size:
         return rows
     factor, failed_at = dpotrf(np.eye(len(rows)) - rows @ rows.T, lower=1, clean=0)

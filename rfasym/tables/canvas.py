@@ -9,6 +9,7 @@ import numpy as np
 from rfasym.arrays import Array
 from rfasym.errors import InputError, quoted
 from rfasym.tables.atomic import PathLike, check_writable, replacing
+from rfasym.tables.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +50,7 @@ def colour_of(column: str) -> str | None:
 
 def literal(text: str) -> str:
     """Users' text, which matplotlib must not typeset, nor hide for a leading underscore."""
-    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+    return (" " if text.startswith("_") else "") + printable(text).replace("$", r"\$")
 
 
 def label_of(column: str) -> str:

@@ -15,7 +15,8 @@ _TYPOGRAPHY = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "\u2009":
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN = {
     mark: re.compile(
-        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[+-]?\d+)?|[+-]?inf(?:inity)?"
+        rf"[+-]?(?:[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+|\d*)(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
+        r"|[+-]?inf(?:inity)?"
     )
     for mark, other in (".,", ",.")
 }
@@ -38,7 +39,7 @@ def _evidence(cells: Sequence[str]) -> str | None:
 def to_numbers(
     columns: Mapping[str, Sequence[str]], lines: Sequence[int], delimiter: str, mark: str | None
 ) -> dict[str, FloatArray]:
-    """Each column as floats, NaN where a cell is empty. A column that shows no mark follows the rest."""
+    """Each column as floats, NaN where empty. One that shows no decimal mark follows the rest."""
     if mark == "." or (mark is None and delimiter != ";"):
         try:
             return {
@@ -71,8 +72,8 @@ def _column(
             continue
         if mark is None and _EITHER_WAY.fullmatch(cell) and ("," in cell or delimiter == ";"):
             raise InputError(
-                f"line {lines[row]}: {quoted(cell)} in {quoted(name)} may be a decimal or thousands; "
-                "give --decimal point or --decimal comma"
+                f"line {lines[row]}: {quoted(cell)} in {quoted(name)} may be a decimal or "
+                "thousands; give --decimal point or --decimal comma"
             )
         try:
             values[row] = float(cell.translate(plain) if pattern.fullmatch(cell) else "")
@@ -84,6 +85,7 @@ def _column(
                 "uses another decimal mark than the cells before it" if mixed else "is not a number"
             )
             raise NotANumberError(
-                f"line {lines[row]}: {quoted(cell)} in {quoted(name)} {cause}; mend or empty the cell"
+                f"line {lines[row]}: {quoted(cell)} in {quoted(name)} {cause}; "
+                "mend or empty the cell"
             ) from None
     return values

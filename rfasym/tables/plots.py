@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -52,7 +52,10 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
         for row in range(len(x)) if np.isfinite(y).any() else ():
             values = [f"{canvas.label_of(p)} = {float(lines(p)[row, 0]):g}" for p in varied]
             label = ", ".join([_legend_name(table, name), *values])
-            style = {"color": canvas.colour_of(name) or spare_colour, "label": label}
+            style: dict[str, Any] = {
+                "color": canvas.colour_of(name) or spare_colour,
+                "label": label,
+            }
             order = np.argsort(x[row])
             xs, ys = x[row][order], np.where(np.isfinite(y[row]), y[row], np.nan)[order]
             if f"{name}_stderr" in table:

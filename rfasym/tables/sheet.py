@@ -100,7 +100,7 @@ def _trimmed(row: Sequence[str]) -> list[str]:
 
 
 def _find_header(top: Sequence[str], wanted: Sequence[str]) -> tuple[int, str, list[str]]:
-    """Its line, delimiter and names: the row with the most of `wanted`, then the widest, then the first."""
+    """Its line, delimiter and names: the row with most of `wanted`, then widest, then first."""
     candidates = []
     for preference, delimiter in enumerate(_DELIMITERS):
         for line, text in enumerate(top, 1):
@@ -167,7 +167,7 @@ def _parse(
 def read_sheet(
     path: PathLike, wanted: Sequence[str], *, everything: bool = False, decimal: str | None = None
 ) -> Sheet:
-    """The wanted columns by the names asked for and, with `everything`, every other named column."""
+    """The wanted columns by the names asked for and, with `everything`, all other named ones."""
     if decimal is not None and decimal not in DECIMAL_MARKS:
         raise InputError(f"--decimal {quoted(decimal)}: it must be point or comma")
     name = "standard input" if path == "-" else quoted(path, 200)

@@ -110,7 +110,7 @@ class Table:
         return pandas.DataFrame({name: self[name].flatten() for name in self})
 
     def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write "json", which `load` reopens, or "csv" or "table"; by default, as the suffix says."""
+        """Write "json", which `load` reopens, "csv" or "table". The suffix is the default."""
         from rfasym.tables.files import save
 
         save(self, path, format)

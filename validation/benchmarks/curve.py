@@ -1,4 +1,7 @@
-"""The engine's speed, memory and start-up: `OMP_NUM_THREADS=1 python -m validation.benchmarks.curve`."""
+"""The engine's speed, memory and start-up.
+
+Run `OMP_NUM_THREADS=1 python validation/benchmarks/curve.py`.
+"""
 
 import subprocess
 import sys
@@ -10,8 +13,8 @@ from typing import Any
 import numpy as np
 
 import rfasym
-from validation.benchmarks.curve_baselines import by_find_root, by_fsolve
-from validation.benchmarks.timing import best_seconds
+from curve_baselines import by_find_root, by_fsolve
+from timing import best_seconds
 
 POINTS = 10**6
 FSOLVE_POINTS = 300
@@ -51,7 +54,8 @@ def speed() -> None:
 
     errors = 0.1 * table.T_excess
     near = best_seconds(lambda: rfasym.curve(**points, max_train_error=errors))
-    without_t = best_seconds(lambda: rfasym.curve(**points | {"alpha": 1.0}), 5)
+    points["alpha"] = 1.0  # Then 𝒯 = ℛ, with no search.
+    without_t = best_seconds(lambda: rfasym.curve(**points), 5)
     print(
         f"near-interpolators cost {(near - ours) / (ours - without_t):.1f} × T (target: 20 or less)"
     )
@@ -75,9 +79,7 @@ def start_up() -> None:
 
     ours = seconds(Path(sys.executable).with_name("rfasym"), "curve", "--psi2", "1..100")
     ratio = ours / seconds(sys.executable, "-c", "import numpy")
-    print(
-        f"the main command takes {ours * 1e3:.0f} ms: {ratio:.2f} × import numpy (target: 3 or less)"
-    )
+    print(f"start-up: {ours * 1e3:.0f} ms: {ratio:.2f} × import numpy (target: 3 or less)")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The noise estimator against the paper's method, at equal standard error.
 
-Run `OMP_NUM_THREADS=1 python -m validation.benchmarks.noise`.
+Run `OMP_NUM_THREADS=1 python validation/benchmarks/noise.py`.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from rfasym.arrays import FloatArray
 from rfasym.montecarlo.workers import stream
 from rfasym.ridgeless.estimator import Estimator
 from rfasym.ridgeless.inputs import Inputs
-from validation.benchmarks.timing import best_seconds
+from timing import best_seconds
 
 TARGETS = dict.fromkeys(
     ("gaussian", "sphere", "onehot", "fourier-bias", "fourier-sincos", "polynomial"), 20

@@ -1,11 +1,11 @@
-"""One instance against one `eigh`: `OMP_NUM_THREADS=1 python -m validation.benchmarks.simulate`."""
+"""One instance against one `eigh`: `OMP_NUM_THREADS=1 python validation/benchmarks/simulate.py`."""
 
 import tracemalloc
 
 import numpy as np
 
 import rfasym
-from validation.benchmarks.timing import best_seconds
+from timing import best_seconds
 
 N, REPS = 1500, 10
 
@@ -25,7 +25,5 @@ if __name__ == "__main__":
     for reps in (1, REPS):
         tracemalloc.start()
         simulate(reps)
-        print(
-            f"{reps} repetitions: {tracemalloc.get_traced_memory()[1] / (8 * N * N):.1f} N×N matrices"
-        )
+        print(f"{reps} reps: {tracemalloc.get_traced_memory()[1] / (8 * N * N):.1f} N×N matrices")
         tracemalloc.stop()

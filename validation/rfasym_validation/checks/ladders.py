@@ -50,7 +50,8 @@ class Study:
         side = max(self.psi1, self.psi2) * stretch
         if side * effort.d[-1] > _LARGEST_SIDE:
             raise rfasym.InputError(
-                f"--psi1 {self.psi1:g} --psi2 {self.psi2:g} needs matrices of side {side * effort.d[-1]:,.0f}, "
+                f"--psi1 {self.psi1:g} --psi2 {self.psi2:g} needs matrices of side "
+                f"{side * effort.d[-1]:,.0f}, "
                 f"over {_LARGEST_SIDE:,}; choose values nearer to 1 and further apart, or --quick"
             )
         cost = max(side / 2.5, 1) ** 2.5

@@ -1,4 +1,4 @@
-"""Every power law of the paper's section 3: derived, and fitted far out, beside the paper's exponent."""
+"""The power laws of the paper's section 3, derived and fitted, beside the paper's exponents."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -72,7 +72,7 @@ def _distances(rng: np.random.Generator) -> Check:
 
 
 def sampled_checks(effort: Effort) -> Iterator[Check]:
-    runner = effort.runner | {"reps": max(effort.reps[0] // 5, 100)}
+    runner: dict[str, Any] = effort.runner | {"reps": max(effort.reps[0] // 5, 100)}
     tables = {kind: rfasym.noise(kind, n=_SAMPLES, **runner) for kind in _FULL_RANK_MAPS}
     for kind, table in tables.items():
         yield _against_bound(f"{kind} above the bound", "Holzmüller Corollary 4", table)

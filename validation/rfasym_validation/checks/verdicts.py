@@ -91,7 +91,7 @@ def tabulate(checks: Sequence[Check]) -> rfasym.Table:
     notes = [counts]
     if "inconclusive" in verdicts:
         notes.append(
-            f"inconclusive: the data neither contradict the theory nor exclude a {DETECTABLE:.0%} error"
+            f"inconclusive: the data fit the theory but can't exclude a {DETECTABLE:.0%} error"
         )
     return rfasym.Table(
         "validate", columns | {"tolerance": tolerances, "verdict": verdicts}, (), notes

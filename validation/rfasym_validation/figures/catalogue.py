@@ -1,1 +1,197 @@
-def reproduce(): ...
+"""`reproduce`: the list of figures, and writing them to files."""
+
+import os
+import textwrap
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import rfasym
+from rfasym.api.sampling import default_jobs, plan_of
+from rfasym.errors import quoted, suggestion
+from rfasym.tables import canvas
+from rfasym.tables.atomic import check_writable
+from rfasym_validation.figures import label_noise as noise
+from rfasym_validation.figures import uniform_convergence as bounds
+from rfasym_validation.figures.sheet import Sheet
+
+
+class Entry(NamedTuple):
+    title: str
+    draw: Callable[[Sheet], None]
+    settings: str
+
+
+_YBM, _H = "Yang, Bai and Mei, Figure ", "Holzmüller, Figure "
+_RELU = "Centred ReLU, F₁ = 1, "
+_DASHED = " Dashed: the exact leading term."
+_NETWORK = "Gaussian inputs, d = 10, hidden layers 256 and 256, no biases, "
+_FOURIER = "Gaussian inputs, d = 10, p = 30, frequencies of standard deviation "
+
+FIGURES = {
+    "ybm-1a": Entry(
+        _YBM + "1(a): no noise", bounds.noiseless, _RELU + "ψ₁ = ∞, α = 1.5, τ² = 0." + _DASHED
+    ),
+    "ybm-1b": Entry(
+        _YBM + "1(b): noisy labels",
+        bounds.noisy,
+        _RELU + "ψ₁ = ∞, α = 1.5; τ² = 0.1 is assumed." + _DASHED,
+    ),
+    "ybm-1c": Entry(
+        _YBM + "1(c): the least norm", bounds.norm, _RELU + "ψ₁ = ∞; τ² = 0.1 is assumed." + _DASHED
+    ),
+    "ybm-2": Entry(
+        _YBM + "2: theory and simulation",
+        bounds.against_ball,
+        _RELU + "τ² = 0, d = 200, N = 500, n = 300. With the caption's uncentred ReLU, U diverges. "
+        "The balls are assumed; T is simulated where every instance has an interpolator.",
+    ),
+    "ybm-3": Entry(
+        _YBM + "3: growing balls",
+        bounds.growing_balls,
+        _RELU + "ψ₁ = ∞; τ² = 0 and a prefactor of 1 are assumed." + _DASHED,
+    ),
+    "ybm-4a": Entry(
+        _YBM + "4(a): finite width",
+        bounds.risks_against_width,
+        _RELU + "ψ₂ = 1.5, α = 1.5, τ² = 0.1." + _DASHED,
+    ),
+    "ybm-4b": Entry(
+        _YBM + "4(b): finite width",
+        bounds.norm_against_width,
+        _RELU + "ψ₂ = 1.5, τ² = 0.1." + _DASHED,
+    ),
+    "holzmueller-1": Entry(
+        _H + "1: how sharp the bound is",
+        noise.sharpness,
+        "p = 30; n = 28 to 32 are left out, as in the paper.",
+    ),
+    "holzmueller-c1": Entry(
+        _H + "C.1: random networks",
+        noise.networks,
+        _NETWORK + "p = 30. The list of activations is assumed.",
+    ),
+    "holzmueller-c2": Entry(
+        _H + "C.2: whitened networks", noise.whitened_networks, _NETWORK + "p = 30, whitened."
+    ),
+    "holzmueller-c3": Entry(
+        _H + "C.3: networks against p", noise.networks_against_width, _NETWORK + "n = 30."
+    ),
+    "holzmueller-c4": Entry(
+        _H + "C.4: neural tangent kernels",
+        noise.tangent_kernels,
+        "Gaussian inputs, d = 4, 6 hidden neurons, p = 30. ReLU's features have rank 24 at most.",
+    ),
+    "holzmueller-c5": Entry(
+        _H + "C.5: Fourier features",
+        noise.wide_fourier,
+        _FOURIER + "1/30, as in the author's program; the caption says variance.",
+    ),
+    "holzmueller-c6": Entry(
+        _H + "C.6: Fourier features",
+        noise.narrow_fourier,
+        _FOURIER + "1; n = 28 to 32 are left out.",
+    ),
+    "holzmueller-c7": Entry(
+        _H + "C.7: the polynomial kernel",
+        noise.polynomial,
+        "Gaussian inputs, d = 3, degree 4, c = 1, p = 35.",
+    ),
+    "holzmueller-d1": Entry(
+        _H + "D.1: a counterexample",
+        noise.counterexample,
+        "Features uniform on p = 30 basis vectors.",
+    ),
+    "double-descent": Entry(
+        "Double descent, from the noise bound up",
+        bounds.double_descent,
+        _RELU + "ψ₂ = 1.5, α = 1.5, τ² = 0.1. Points: d = 100.",
+    ),
+    "train-error": Entry(
+        "The bound against training error",
+        bounds.against_train_error,
+        _RELU + "ψ₁ = 2.5, ψ₂ = 1.5, τ² = 0.1, ball 13.7. Points: d = 200.",
+    ),
+}
+
+
+def _write(sheet: Sheet, entry: Entry) -> str:
+    """Draw one figure and write its three files. Returns its caption."""
+    entry.draw(sheet)
+    counts = " or ".join(f"{count:,}" for count in sorted(sheet.repetitions))
+    effort = [f"{counts} repetitions; bars are one standard error."] if counts else []
+    caption = " ".join([entry.settings, *effort, *sheet.remarks])
+    sheet.ax.set_title(entry.title)
+    sheet.ax.legend(fontsize="small")
+    figure = sheet.ax.get_figure(root=True)
+    assert figure is not None
+    figure.supxlabel(textwrap.fill(caption, 112), fontsize=7.5, x=0.02, ha="left")
+    for suffix in ("png", "pdf"):
+        canvas.save_figure(figure, sheet.folder / f"{sheet.name}.{suffix}")
+    numbers = dict(
+        zip(("series", "x", "y", "y_stderr"), zip(*sheet.rows, strict=True), strict=True)
+    )
+    rfasym.Table("reproduce", numbers).save(sheet.folder / f"{sheet.name}.csv")
+    return caption
+
+
+def reproduce(
+    name: str = "all",
+    output: str | os.PathLike[str] = "figures",
+    *,
+    list: bool = False,
+    full: bool = False,
+    reps: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> rfasym.Table:
+    """Write a figure, or "all", into the folder `output` as PNG, PDF and CSV.
+
+    Returns a row for each figure, with the settings that it assumes.
+
+    Args:
+        name: A figure's name, or "all".
+        output: The folder, which is made if need be.
+        list: Only name the figures.
+        full: Use the papers' repetitions, and train the networks of Holzmüller's Figure 1. The
+            folder keeps checkpoints, so the same call resumes.
+        reps: Use this many repetitions everywhere.
+        seed: As in `simulate`.
+        jobs: Default: the number of cores, up to 8.
+        scheduler: As in `simulate`.
+    """
+    wanted = name.strip().lower()
+    if wanted != "all" and wanted not in FIGURES:
+        raise rfasym.InputError(
+            f"there is no figure {quoted(name)}; {suggestion(name, [*FIGURES, 'all'])}"
+        )
+    chosen = FIGURES if wanted == "all" else {wanted: FIGURES[wanted]}
+    columns = {"name": [*chosen], "title": [entry.title for entry in chosen.values()]}
+    if list:
+        return rfasym.Table("reproduce", columns)
+    plan = plan_of(
+        2 if reps is None else reps, seed, default_jobs(jobs, scheduler), scheduler, None, fewest=2
+    )
+    runner, folder = {"seed": plan.seed, "jobs": plan.jobs, "scheduler": scheduler}, Path(output)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise rfasym.InputError(
+            f"-o {quoted(folder, 200)}: {error.strerror}; choose another folder"
+        ) from error
+    check_writable(folder / f"{next(iter(chosen))}.png")
+    captions, seconds = [], []
+    for key, entry in chosen.items():
+        start = time.perf_counter()
+        captions.append(
+            _write(Sheet(key, canvas.new_figure().subplots(), folder, full, reps, runner), entry)
+        )
+        seconds.append(round(time.perf_counter() - start, 1))
+    return rfasym.Table(
+        "reproduce",
+        {**columns, "seconds": seconds, "settings": captions},
+        (),
+        [f"the files are in {folder}"],
+    )

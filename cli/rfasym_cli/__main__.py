@@ -1,0 +1,3 @@
+from rfasym_cli.main import main
+
+raise SystemExit(main())

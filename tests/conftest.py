@@ -1,0 +1,37 @@
+import csv
+import io
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+# Before numpy loads: the test processes already fill the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def shared():
+    """Outside data, which is not part of the project and may lie in shared/ beside it."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("no shared/ beside the checkout")
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    from rfasym_cli.main import main
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(
+            code=code, out=out, err=err, rows=list(csv.DictReader(io.StringIO(out)))
+        )
+
+    return run

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits
+
+import rfasym
+from rfasym.activations.function import resolve
+from rfasym.finite.instance import Instance, Population, solve_rows
+from rfasym.finite.sphere import sample_directions
+
+
+def test_one_sphere_instance_agrees_with_its_exact_population():
+    """The features are the columns, so the only difference is the finite test set."""
+    rng, relu, d, N, n = np.random.default_rng(0), resolve("relu"), 10, 25, 15
+    mean = float(Population(d, relu, 0, relu, 0).moments.series.coefficients[0])
+    instance = Instance(Population(d, relu, mean, resolve("x"), 0), N, n, rng)
+    problem = instance.problem(1, 0.1)
+    rows = {"ridge": np.zeros(1), "alpha": np.full(1, 1.5), "max_train_error": np.zeros(1)}
+    exact, tables = solve_rows(problem, 1.0, rows, details=True), []
+    for _ in range(10):
+        x = np.sqrt(d) * sample_directions(rng, 30_000, d)
+        test = (
+            relu(x @ instance.theta.T) - mean,
+            x[:, 0] + np.sqrt(0.1) * rng.standard_normal(len(x)),
+        )
+        tables.append(rfasym.measure((instance.design.Z, problem.y), test, alpha=1.5))
+    for name, column in {"A": "A", "R": "R", "T": "T", "U": "U", "variance": "noise"}.items():
+        values = np.array([table[column] for table in tables])
+        assert abs(values.mean() - exact[name][0]) < 5 * values.std(ddof=1) / np.sqrt(10)
+    assert tables[0].status == "ok"
+
+
+def test_sphere_data_with_random_features_agrees_with_simulate():
+    rng, d = np.random.default_rng(1), 20
+    x = np.sqrt(d) * sample_directions(rng, 30_000, d)
+    y = x[:, 0] + np.sqrt(0.1) * rng.standard_normal(len(x))
+
+    def features(x, rng):
+        return np.maximum(x @ sample_directions(rng, 50, d).T, 0)
+
+    measured = rfasym.measure(
+        (x[:10_000], y[:10_000]),
+        (x[10_000:], y[10_000:]),
+        features=features,
+        n=30,
+        alpha=1.5,
+        reps=100,
+    )
+    simulated = rfasym.simulate(d=d, N=50, n=30, tau2=0.1, reps=1000)
+    for name in "ARTU":
+        assert abs(measured[name] - simulated[name]) < 4 * np.hypot(
+            measured[f"{name}_stderr"], simulated[f"{name}_stderr"]
+        )
+
+
+@pytest.fixture(scope="module")
+def digits():
+    x, y = load_digits(return_X_y=True)
+    return (x[:900], y[:900]), (x[900:], y[900:])
+
+
+def test_double_descent_on_digits(digits):
+    table = rfasym.measure(
+        *digits, features="network", widths="none", n=60, p=[15, 60, 240], alpha=1.5, reps=6
+    )
+    assert table.R[1] > 5 * max(table.R[0], table.R[2])
+    assert (table.noise[[0, 2]] > table.noise_bound[[0, 2]]).all()
+    assert table.R[2] < table["T"][2] < table.U[2]
+    assert "no_interpolator" in table.status[0]
+    assert {
+        "3 constant columns were left out",
+        "U and T are exact suprema over the test set, not over the population",
+    } <= set(table.notes)
+
+
+def test_a_small_test_set_is_flagged(digits):
+    train, (x, y) = digits
+    table = rfasym.measure(
+        train, (x[:30], y[:30]), features="network", n=20, p=100, alpha=2, reps=3
+    )
+    assert table.U_halved > 1.1 * table.U
+    assert table.status == "small_test_set"
+
+
+def test_uncentred_columns_give_plain_least_squares(digits):
+    (x, y), (test_x, test_y) = digits
+    a = np.linalg.lstsq(x, y)[0]
+    table = rfasym.measure(*digits, centre=False)
+    assert pytest.approx((a @ a, np.mean((test_x @ a - test_y) ** 2))) == (table.A, table.R)
+
+
+def test_files_with_what_real_data_has(tmp_path):
+    (tmp_path / "train.csv").write_text(
+        "Survey\nid;a;b;c;Y\nk;1;0,5;7;1\nl;1;0,5;7;3\nm;0;2;7;1\nn;;1;7;1\no;3;1;7;0\n"
+    )
+    (tmp_path / "test.csv").write_text("y,c,B,a\n1,7,0.5,1\n2,7,1,2\n0,7,3,1\n1,8,1,1\n")
+    paths = tmp_path / "train.csv", tmp_path / "test.csv"
+    table = rfasym.measure(*paths, label="y", drop="id")
+    clean = rfasym.measure(
+        ([[1, 0.5], [0, 2], [3, 1]], [2, 1, 0]), ([[1, 0.5], [2, 1], [1, 3], [1, 1]], [1, 2, 0, 1])
+    )
+    assert (table.n, table.p, table.R) == pytest.approx((3, 2, float(clean.R)))
+    for finding in (
+        "1 training rows with a missing",
+        "1 constant",
+        "1 repeated",
+        "1 test rows repeat",
+    ):
+        assert any(note.startswith(finding) for note in table.notes)
+    with pytest.raises(rfasym.InputError, match=r"'id' is not a number.*--drop"):
+        rfasym.measure(paths[0], paths[0], label="y")

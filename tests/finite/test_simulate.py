@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+
+import rfasym
+from rfasym.activations.function import resolve
+from rfasym.finite.design import Design
+from rfasym.finite.instance import Instance, Population
+from rfasym.finite.sphere import FeatureMoments, expand, sample_directions
+
+SMALL = {"d": 20, "N": 50, "n": 30, "reps": 4}
+
+
+@pytest.mark.parametrize(
+    ("d", "tolerance"), [(2, 1e-10), (3, 1e-11), (16, 1e-11), (200, 1e-13), (5000, 1e-13)]
+)
+def test_relu_gives_the_arc_cosine_kernel(d, tolerance):
+    moments = FeatureMoments(expand(resolve("relu"), 0.0, d))
+    angle = np.linspace(0.3, 2.8, 50) if d < 200 else np.linspace(1, 2, 50)
+    expected = (np.sin(angle) + (np.pi - angle) * np.cos(angle)) / (2 * np.pi)
+    np.testing.assert_allclose(moments.at(np.cos(angle)), expected, rtol=0, atol=tolerance)
+    assert moments.series.second_moment == pytest.approx(0.5, rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("d", "activation", "target"),
+    [(3, "step(x - 0.4)", "x"), (8, "tanh", "abs(x) + x"), (40, "elu", "sin")],
+)
+def test_the_population_risk_against_a_large_fresh_sample(d, activation, target):
+    rng, sigma, g = np.random.default_rng(0), resolve(activation), resolve(target)
+    instance = Instance(Population(d, sigma, 0.2, g, 0.1), 12, 6, rng)
+    a, x = rng.standard_normal(12), np.sqrt(d) * sample_directions(rng, 400_000, d)
+    losses = (np.sqrt(2) * (g(x[:, 0]) - 0.1) - (sigma(x @ instance.theta.T) - 0.2) @ a) ** 2 + 0.3
+    assert abs(instance.problem(2, 0.3).risk(a) - losses.mean()) < 4 * losses.std() / np.sqrt(
+        len(x)
+    )
+
+
+def test_rows_of_one_size_share_draws_and_ignore_the_others():
+    alone = rfasym.simulate(**SMALL, alpha=2, tau2=0.1)
+    among = rfasym.simulate(**SMALL | {"N": "40,50", "reps": 6}, alpha="1,2", tau2="0,0.1")
+    for name, values in alone.samples.items():
+        np.testing.assert_allclose(among.samples[name][:4, 1, 1, 1], values, rtol=1e-12)
+    np.testing.assert_allclose(among.samples["T"][..., 0], among.samples["R"][..., 0], rtol=1e-12)
+    assert (among.samples["T"] <= among.samples["U"]).all()
+    assert alone.U_stderr == pytest.approx(alone.samples["U"].std(ddof=1) / 2)
+
+
+def test_balls_without_an_interpolator_are_counted():
+    table = rfasym.simulate(**SMALL | {"reps": 30}, ball=[0, 7, 100])
+    assert table.infeasible.tolist() == (table.samples["A"] > table.ball).sum(axis=0).tolist()
+    assert table.status.tolist() == ["ball_too_small", "some_infeasible", "ok"]
+    assert table["T"][1] == pytest.approx(np.nanmean(table.samples["T"][:, 1]))
+
+
+def test_narrow_square_and_rank_deficient_features():
+    table = rfasym.simulate(d=20, N=[10, 30], n=30, reps=3, details=True)
+    assert table.status.tolist() == ["no_interpolator", "heavy_tail"]
+    assert table["T"][1] == table.R[1]
+    linear = rfasym.simulate(d=5, N=40, n=20, reps=3, activation="x", tau2=[0, 1])
+    assert linear.status[0] == "rank_deficient"
+    assert abs(linear["T"][0]) < 1e-12
+    assert linear.status[1] == "no_interpolator;rank_deficient"
+
+
+def test_uncentred_u_grows_while_centred_u_does_not():
+    def u(d, centre):
+        table = rfasym.simulate(
+            d=d, N=5 * d // 2, n=3 * d // 2, ball=10.354, centre=centre, reps=12
+        )
+        return table.U, table.U_stderr
+
+    (small, _), (large, error), (centred, centred_error) = u(24, False), u(150, False), u(150, True)
+    assert large - 4 * error > 1.3 * small
+    assert centred + 4 * centred_error < small
+
+
+def test_the_ridge_fit_and_its_noise_sensitivity():
+    rng = np.random.default_rng(1)
+    Z, y, root = rng.standard_normal((6, 9)), rng.standard_normal(6), rng.standard_normal((9, 9))
+
+    hat = np.linalg.solve(Z.T @ Z + 6 * 0.1 * np.eye(9), Z.T)
+    a, error = Design(Z).fit(y, 0.1)
+    np.testing.assert_allclose(a, hat @ y)
+    assert error == pytest.approx(np.mean((y - Z @ a) ** 2))
+    assert Design(Z).noise_sensitivity(np.tril(root.T @ root), 0.1) == pytest.approx(
+        np.sum((root @ hat) ** 2)
+    )
+
+
+def test_compare_gives_the_gap_in_standard_errors():
+    table = rfasym.simulate(**SMALL, lam=[0.1, 2], compare=True)
+    assert table.U_theory == pytest.approx(rfasym.curve(1.5, psi1=2.5).U)
+    assert table.U_gap == pytest.approx((table.U - table.U_theory) / table.U_stderr)
+    assert table.status.tolist() == ["below_edge", "ok"]
+    assert np.isnan(table.lagrangian_U).tolist() == [True, False]
+
+
+def test_a_size_that_will_not_fit_is_refused_with_the_estimate():
+    with pytest.raises(rfasym.InputError, match=r"--N 3000000 .* about [\d,.]+ GiB"):
+        rfasym.simulate(d=100, N=3 * 10**6, n=100)

@@ -1,0 +1,189 @@
+import contextlib
+import json
+import os
+import pty
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import threadpoolctl
+
+import rfasym
+from rfasym.montecarlo.runner import Plan, run
+
+SIZE = {"d": 30, "N": 150, "n": 45}
+COMMAND = [sys.executable, "-m", "rfasym_cli", "simulate", "--d", "30", "--N", "150", "--n", "45"]
+
+
+def assert_same_draws(first, second):
+    for name, values in first.samples.items():
+        np.testing.assert_array_equal(values, second.samples[name])
+
+
+def test_workers_do_not_change_the_result():
+    with threadpoolctl.threadpool_limits(2):
+        alone = rfasym.simulate(**SIZE, reps=6)
+    assert_same_draws(alone, rfasym.simulate(**SIZE, reps=6, jobs=2))
+    assert len(set(alone.samples["U"])) == 6
+    assert rfasym.simulate(**SIZE, reps=6, seed=1).U != alone.U
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_one_blas_thread_a_worker(jobs, monkeypatch):
+    def threads(_):
+        return np.array([max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())])
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    with threadpoolctl.threadpool_limits(2):
+        assert run(threads, 1, Plan(4, 0, jobs), {"command": "test"}).tolist() == [[1]] * 4
+
+
+def test_a_real_cluster_on_loopback(tmp_path):
+    file, dask = tmp_path / "scheduler.json", [sys.executable, "-m", "dask"]
+    quiet = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        file,
+    ]
+    worker = [
+        *dask,
+        "worker",
+        *quiet,
+        "--no-nanny",
+        "--nthreads",
+        "1",
+        "--local-directory",
+        tmp_path,
+    ]
+    processes = [
+        subprocess.Popen(command)
+        for command in ([*dask, "scheduler", *quiet, "--port", "0"], worker, worker)
+    ]
+    try:
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        assert_same_draws(
+            rfasym.simulate(**SIZE, reps=8, scheduler=address), rfasym.simulate(**SIZE, reps=8)
+        )
+        noise = {"features": lambda x: np.tanh(x), "n": 5, "reps": 8}
+        assert rfasym.noise(**noise, scheduler=address).noise == rfasym.noise(**noise).noise
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def stored(path):
+    with (
+        contextlib.suppress(sqlite3.Error),
+        contextlib.closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as db,
+    ):
+        return db.execute("SELECT count(*) FROM repetitions").fetchone()[0]
+    return 0
+
+
+@pytest.mark.parametrize(
+    ("stop", "jobs"), [(signal.SIGKILL, "1"), (signal.SIGINT, "1"), (signal.SIGINT, "2")]
+)
+def test_a_stopped_run_resumes_to_the_unbroken_result(stop, jobs, tmp_path):
+    path = tmp_path / "run.sqlite"
+    command = [*COMMAND, "--reps", "2000", "--jobs", jobs, "--checkpoint", path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        wait_until(lambda: stored(path) > 0)
+        os.killpg(process.pid, stop)
+        message = process.communicate()[1].decode()
+    if stop == signal.SIGINT:
+        assert (process.returncode, message.strip()) == (130, "rfasym: interrupted")
+    reps = stored(path) + 40
+    assert reps < 2000
+    assert_same_draws(
+        rfasym.simulate(**SIZE, reps=reps, checkpoint=path), rfasym.simulate(**SIZE, reps=reps)
+    )
+
+
+def test_extending_runs_only_what_is_missing(tmp_path):
+    seen = []
+
+    def task(seed):
+        seen.append(seed.spawn_key[0])
+        return np.random.default_rng(seed).random(2)
+
+    for reps in (3, 5, 2):
+        draws = run(task, 2, Plan(reps, 0, checkpoint=tmp_path / "c"), {"command": "test"})
+        assert len(draws) == reps
+    # Repetition 0 is run again each time, to show that the task is the same.
+    assert seen == [0, 1, 2, 0, 3, 4, 0]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"seed": 1}, "seed"),
+        ({"n": 6}, "sizes"),
+        ({"features": lambda x: np.tanh(1.01 * x)}, "another function"),
+    ],
+)
+def test_other_settings_are_refused_and_the_file_untouched(change, cause, tmp_path):
+    path = tmp_path / "c"
+    first = {"features": lambda x: np.tanh(x), "n": 5, "reps": 3, "checkpoint": path}
+    rfasym.noise(**first)
+    before = path.read_bytes()
+    with pytest.raises(rfasym.InputError, match=cause):
+        rfasym.noise(**first | change)
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path):
+    path = tmp_path / "notes.txt"
+    for content in ("x", "precious " * 50):
+        path.write_text(content)
+        with pytest.raises(rfasym.InputError, match="--checkpoint"):
+            rfasym.simulate(**SIZE, reps=2, checkpoint=path)
+        assert path.read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [("simulate", {"d": 6, "N": 9, "n": 4}), ("noise", {"features": "network", "n": 4, "p": 9})],
+)
+def test_version_1_resumes(command, arguments, tmp_path):
+    path = shutil.copy(
+        Path(__file__).parents[1] / "stored" / f"{command}-checkpoint-1.sqlite", tmp_path
+    )
+    function, column = getattr(rfasym, command), "U" if command == "simulate" else "noise"
+    assert stored(path) == 2
+    assert function(**arguments, reps=4, checkpoint=path)[column] == pytest.approx(
+        function(**arguments, reps=4)[column]
+    )
+
+
+def test_a_terminal_shows_progress_and_an_aligned_table():
+    ours, theirs = pty.openpty()
+    shown = b""
+    with subprocess.Popen(
+        [*COMMAND, "--reps", "20"], stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ):
+        os.close(theirs)
+        with contextlib.suppress(OSError):
+            while block := os.read(ours, 4096):
+                shown += block
+    os.close(ours)
+    assert b"100%" in shown
+    assert b"  U_stderr  " in shown

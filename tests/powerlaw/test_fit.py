@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rfasym
+
+X = np.geomspace(1, 1e5, 60)
+
+
+def noisy(seed, floor=0.0, exponent=-2, size=0.2):
+    return (floor + X**exponent) * np.exp(
+        size * np.random.default_rng(seed).standard_normal(len(X))
+    )
+
+
+@pytest.mark.parametrize(
+    ("floor", "exponent", "size", "given_floor"), [(0, -2, 0.2, 0), (0.02, -0.5, 0.02, "fit")]
+)
+def test_errors_are_calibrated_and_warnings_rare(floor, exponent, size, given_floor):
+    fits = [
+        rfasym.fit(X, noisy(seed, floor, exponent, size), floor=given_floor) for seed in range(200)
+    ]
+    scores = np.array([(fit.exponent - exponent) / fit.exponent_stderr for fit in fits])
+    assert abs(scores.mean()) < 4 / np.sqrt(200)
+    assert abs(scores.std() - 1) < 4 / np.sqrt(400)
+    assert sum(fit.status != "ok" for fit in fits) <= 6
+
+
+@given(
+    st.floats(0.2, 1.2),
+    st.sampled_from([-1, 1]),
+    st.floats(0.1, 10),
+    st.integers(-15, 15),
+    st.integers(-9, 9),
+    st.booleans(),
+)
+def test_exact_data_in_any_units(size, sign, floor, y_unit, x_unit, fitted):
+    y = (floor + X ** (sign * size)) * 10.0**y_unit
+    fit = rfasym.fit(X * 10.0**x_unit, y, floor="fit" if fitted else floor * 10.0**y_unit)
+    assert fit.exponent == pytest.approx(sign * size, rel=1e-7)
+    assert fit.floor == pytest.approx(floor * 10.0**y_unit, rel=1e-6, abs=0)
+    assert fit.constant == pytest.approx(10.0 ** (y_unit - sign * size * x_unit), rel=1e-5, abs=0)
+    assert fit.status == "ok"
+
+
+def test_a_limit_approached_from_below():
+    fit = rfasym.fit(X, 4 - 1.5 / X, floor="fit")
+    assert (fit.exponent, fit.constant, fit.floor) == pytest.approx((-1, -1.5, 4))
+
+
+def test_the_short_window_that_misleads_is_flagged():
+    table = rfasym.curve("1..100", tau2=0.1)
+    fit = rfasym.fit("psi2", "T_excess", data=table)
+    assert fit.exponent == pytest.approx(-0.49, abs=0.005)
+    assert fit.local_slope == pytest.approx(
+        np.diff(np.log(table.T_excess[-2:]))[0] / np.log(100 / 99)
+    )
+    assert fit.status == "drifting"
+
+
+def test_a_floor_that_the_data_cannot_see():
+    assert (
+        "floor_unidentified"
+        in rfasym.fit(X[:8], noisy(0, 0.01, -0.2, 0.05)[:8], floor="fit").status.item()
+    )
+
+
+def test_rows_are_counted_and_groups_kept_apart():
+    data = {
+        "x": [1, 2, 4, 8, 16, 0, np.nan, 1, 2],
+        "y": [1, 4, 16, -1, 7, 1, 1, 1, 1],
+        "status": list("aaaaaaabb"),
+    }
+    fit = rfasym.fit("x", "y", data=data, by="status", window="..10")
+    assert (fit.by_status.tolist(), fit.points.tolist(), fit.skipped.tolist()) == (
+        ["a", "b"],
+        [3, 2],
+        [3, 0],
+    )
+    assert fit.status.tolist() == ["ok", "too_few_points"]
+    assert fit.exponent[0] == pytest.approx(2)
+
+
+def test_real_learning_curves(shared):
+    nmt = {"x": "Seen Examples", "y": "Loss", "data": shared / "inputs" / "nmt-learning-curve.csv"}
+    fitted, plain = rfasym.fit(**nmt, floor="fit"), rfasym.fit(**nmt)
+    assert (fitted.exponent, fitted.floor, plain.exponent) == pytest.approx(
+        (-0.495, 0.308, -0.146), abs=5e-4
+    )
+    assert plain.status == "drifting"
+    losses = shared / "inputs" / "overtraining-losses.csv"
+    groups = rfasym.fit(
+        "tokens", "c4_val_loss", data=losses, by="dataset,chinchilla_multiplier", floor="fit"
+    )
+    row = (groups.dataset == "rpj") & (groups.chinchilla_multiplier == 1)
+    assert (groups.exponent[row].item(), groups.floor[row].item()) == pytest.approx(
+        (-0.267, 1.792), abs=5e-4
+    )

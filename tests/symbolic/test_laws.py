@@ -1,0 +1,116 @@
+import mpmath
+import numpy as np
+import pytest
+import sympy
+
+import rfasym
+
+
+# ReLU constants from the closed forms, computed apart from this code. Order: A, R, T, U.
+@pytest.mark.parametrize(
+    ("setting", "exponents", "constants"),
+    [
+        ({}, [0, -2, -1, -0.5], [4, 0.13204518983, 0.18169011382, 4.7130152723]),
+        ({"tau2": 0.1}, [1, -1, 0, 0.5], [1.1007753576, 0.1, 0.05, 0.89478124099]),
+        (
+            {"versus": "psi1", "psi2": 1.5, "tau2": 0.1},
+            [-1] * 4,
+            [5.4785200611, 0.61462817587, 1.2937015974, 4.0584974062],
+        ),
+    ],
+)
+def test_relu(setting, exponents, constants):
+    laws = rfasym.laws(**setting)
+    assert laws.exponent.tolist() == exponents
+    assert laws.constant == pytest.approx(constants, rel=1e-10)
+
+
+def _two_terms_match(laws, psi, above_limit, rows="ARTU"):
+    for row, name in enumerate("ARTU"):
+        if name in rows:
+            assert laws.status[row] in ("ok", "no_onset")
+            rest = above_limit(name, row) - laws.constant[row] * psi ** laws.exponent[row]
+            assert float(rest / psi ** laws.next_exponent[row]) == pytest.approx(
+                laws.next_constant[row], rel=2e-3
+            )
+
+
+@pytest.mark.parametrize("activation", ["relu", "tanh", "x + x^2"])
+@pytest.mark.parametrize(
+    "setting", [{}, {"tau2": 0.3, "signal": 2, "alpha": 3}, {"tau2": 1, "signal": 0}, {"alpha": 1}]
+)
+def test_both_terms_against_high_precision(activation, setting):
+    laws = rfasym.laws(activation=activation, **setting)
+    far = rfasym.curve(1e9, activation=activation, digits=30, **setting)
+    with mpmath.workdps(30):
+        _two_terms_match(
+            laws,
+            mpmath.mpf(10) ** 9,
+            lambda name, row: far[name if name == "A" else f"{name}_excess"].item(),
+        )
+
+
+@pytest.mark.parametrize(("power", "rows"), [(0, "TU"), (0.25, "U"), (0.75, "TU"), (1, "TU")])
+def test_growing_balls(power, rows):
+    laws = rfasym.laws(ball=6, ball_exponent=power)
+    assert laws.exponent[3] == power - 0.5
+    psi = 1e16 if power in (0.25, 0.75) else 1e10
+    far = rfasym.curve(psi, ball=6 * psi**power, digits=30)
+    _two_terms_match(laws, psi, lambda name, row: far[name].item(), rows)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"activation": "tanh", "tau2": 0.1}, {"ball": 9}, {"alpha": 1}]
+)
+def test_both_terms_in_width(setting):
+    laws = rfasym.laws(versus="psi1", psi2=0.7, **setting)
+    wide, kernel = (rfasym.curve(0.7, psi1=psi1, digits=30, **setting) for psi1 in (1e6, np.inf))
+    assert laws.limit == pytest.approx([float(kernel[name]) for name in "ARTU"], rel=1e-12)
+    _two_terms_match(laws, 1e6, lambda name, row: wide[name].item() - kernel[name].item())
+
+
+def test_onset_is_where_the_leading_term_comes_within_one_percent():
+    laws = rfasym.laws(tau2=0.1)
+    psi = laws.onset[2] * np.array([0.999, 1.001, 10, 1e4])
+    off = abs(laws.constant[2] / rfasym.curve(psi, tau2=0.1).T_excess - 1) > 0.01
+    assert off.tolist() == [True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("setting", "quantity", "status"),
+    [
+        ({"alpha": 0.5}, "T", "ball_too_small"),
+        ({"ball_exponent": 0.5, "tau2": 1}, "T", "ball_too_small"),
+        ({"ball": 4}, "T", "not_covered"),
+        ({"ball_exponent": -1}, "U", "not_covered"),
+        ({"signal": 0}, "R", "not_covered"),
+        ({"activation": "abs"}, "U", "not_covered"),
+        ({"versus": "psi1", "psi2": 0.5, "signal": 0, "tau2": 1, "alpha": 50}, "U", "not_covered"),
+    ],
+)
+def test_cases_without_a_law_say_so(setting, quantity, status):
+    laws = rfasym.laws(**setting)
+    assert laws.status[laws.quantity == quantity] == status
+    assert np.isnan(laws.constant[laws.quantity == quantity])
+
+
+def test_formulas_are_in_the_papers_symbols():
+    mu1, mu_star, F1, alpha, psi2, v = sympy.symbols("mu1 mu_star F1 alpha psi2 v")
+    laws = rfasym.laws()
+    formulas = rfasym.law_formulas(laws)
+    assert (
+        sympy.simplify(formulas["T"].rhs.args[0] - (alpha - 1) * (F1 * mu_star / mu1) ** 2 / psi2)
+        == 0
+    )
+    values = {
+        mu1: 0.5,
+        mu_star: laws.mu_star[0],
+        F1: 1,
+        alpha: 1.5,
+        psi2: 1,
+        v: formulas["U: v value"].rhs,
+    }
+    assert abs(formulas["U: v"].lhs.subs(values)) < 1e-13
+    assert float(formulas["U"].rhs.subs(values)) == pytest.approx(
+        laws.constant[3] + laws.next_constant[3]
+    )

@@ -1,0 +1,61 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+import rfasym
+
+ROOT = Path(__file__).parents[1]
+SHARED = {"arrays", "errors", "status"}
+SAMPLING = {"activations", "montecarlo", "tables"}
+# What each part of the library may import, besides itself and SHARED.
+ALLOWED = {
+    "activations": set(),
+    "asymptotic": set(),
+    "tables": set(),
+    "powerlaw": set(),
+    "symbolic": {"tables"},
+    "montecarlo": {"tables"},
+    "finite": SAMPLING,
+    "ridgeless": SAMPLING,
+    "empirical": SAMPLING | {"finite", "ridgeless"},
+}
+
+
+def imports(folder):
+    for path in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.split(".") for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0
+                yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_every_package_has_its_rule():
+    assert {path.parent.name for path in ROOT.glob("rfasym/*/__init__.py")} == {*ALLOWED, "api"}
+
+
+@pytest.mark.parametrize("package", ALLOWED)
+def test_the_checks_share_no_formula_with_the_theory(package):
+    used = {
+        ".".join(name[1:2]) for name in imports(ROOT / "rfasym" / package) if name[0] == "rfasym"
+    }
+    assert used <= ALLOWED[package] | SHARED | {package}
+
+
+def test_imports_point_from_the_command_down():
+    assert not {name[0] for name in imports(ROOT / "rfasym")} & {"rfasym_cli", "rfasym_validation"}
+    assert "rfasym_cli" not in {name[0] for name in imports(ROOT / "validation")}
+
+
+def test_the_figure_scripts_use_only_public_names():
+    for script in ("label_noise", "uniform_convergence", "sheet"):
+        tree = ast.parse(
+            (ROOT / f"validation/rfasym_validation/figures/{script}.py").read_text(encoding="utf-8")
+        )
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom):
+                assert not node.module.startswith("rfasym.")
+            if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "rfasym":
+                assert node.attr in rfasym.__all__

@@ -1,0 +1,141 @@
+"""The figures of Yang, Bai and Mei (2021), and two of ours on the same model."""
+
+import numpy as np
+
+import rfasym
+from rfasym import COLOURS
+from rfasym_validation.figures.sheet import SYMBOLS, Sheet
+
+_PSI2 = r"$\psi_2 = n/d$"
+_PSI1 = r"$\psi_1 = N/d$"
+_LOG_LOG = {"xscale": "log", "yscale": "log"}
+_SAMPLES = np.geomspace(0.1, 1e4, 151)
+_FAR = _SAMPLES[_SAMPLES > 10]
+
+
+def _kernel_risks(sheet: Sheet, tau2: float) -> None:
+    curve, laws = rfasym.curve(_SAMPLES, tau2=tau2), rfasym.laws(tau2=tau2)
+    for name in "UTR":
+        sheet.quantity(name, _SAMPLES, curve[f"{name}_excess"], r" $-\ \tau^2$" if tau2 else "")
+        sheet.law(name, laws, name, _FAR, COLOURS[name])
+    sheet.ax.set(xlabel=_PSI2, ylabel="excess risk" if tau2 else "risk", **_LOG_LOG)
+
+
+def noiseless(sheet: Sheet) -> None:
+    _kernel_risks(sheet, 0.0)
+
+
+def noisy(sheet: Sheet) -> None:
+    _kernel_risks(sheet, 0.1)
+
+
+def norm(sheet: Sheet) -> None:
+    for tau2, style in ((0.1, "-"), (0.0, "-.")):
+        series, label = f"A, tau2 = {tau2:g}", rf"{SYMBOLS['A']}, $\tau^2 = {tau2:g}$"
+        sheet.line(
+            series, _SAMPLES, rfasym.curve(_SAMPLES, tau2=tau2).A, COLOURS["A"], label, style
+        )
+        sheet.law(series, rfasym.laws(tau2=tau2), "A", _FAR, COLOURS["A"])
+    sheet.ax.set(xlabel=_PSI2, ylabel="least norm of an interpolator", **_LOG_LOG)
+
+
+def _simulated(sheet: Sheet, table: rfasym.Table, x: object, names: tuple[str, ...]) -> None:
+    """T is shown only where it exists in every instance: a mean over the others is biased."""
+    for name in names:
+        values = np.where((table.infeasible == 0) | (name in "UR"), table[name], np.nan)
+        sheet.points(f"{name} simulated", x, values, table[f"{name}_stderr"], COLOURS[name])
+
+
+def against_ball(sheet: Sheet) -> None:
+    least = float(rfasym.curve(1.5, psi1=2.5).A)
+    balls = np.sort(np.append(np.linspace(0, 20, 201), least * (1 + np.geomspace(1e-5, 0.1, 20))))
+    curve = rfasym.curve(1.5, psi1=2.5, ball=balls)
+    for name in "UTR":
+        sheet.quantity(name, balls, curve[name])
+    table = rfasym.simulate(
+        d=200, N=500, n=300, ball="1..19:10", **sheet.effort(sheet.name, 20, 20)
+    )
+    _simulated(sheet, table, table.ball, ("U", "T", "R"))
+    sheet.ax.set(xlabel=r"the ball $A \geq \psi_1 \|a\|^2$", ylabel="risk")
+
+
+def growing_balls(sheet: Sheet) -> None:
+    from matplotlib.colors import to_hex, to_rgb
+
+    psi2 = np.geomspace(1, 1e6, 121)
+    for power in (1, 0.75, 0.5, 0.25, 0):
+        shade = to_hex(tuple(1 - (0.35 + 0.65 * power) * (1 - np.array(to_rgb(COLOURS["U"])))))
+        series = f"U, ball = psi2^{power:g}"
+        sheet.line(
+            series,
+            psi2,
+            rfasym.curve(psi2, ball=psi2**power).U,
+            shade,
+            rf"$A = \psi_2^{{{power:g}}}$",
+        )
+        sheet.law(series, rfasym.laws(ball_exponent=power), "U", psi2[psi2 > 100], shade)
+    sheet.ax.set(xlabel=_PSI2, ylabel=SYMBOLS["U"], **_LOG_LOG)
+
+
+def _above_kernel(sheet: Sheet, names: str) -> None:
+    psi1 = 1.5 + np.geomspace(0.1, 1e3, 121)
+    wide, kernel = rfasym.curve(1.5, psi1=psi1, tau2=0.1), rfasym.curve(1.5, tau2=0.1)
+    laws = rfasym.laws(versus="psi1", psi2=1.5, tau2=0.1)
+    for name in names:
+        sheet.quantity(name, psi1, wide[name] - kernel[name], rf" $-\ \mathcal{{{name}}}_\infty$")
+        sheet.law(name, laws, name, psi1, COLOURS[name])
+    sheet.ax.set(xlabel=_PSI1, ylabel="distance from the kernel limit", **_LOG_LOG)
+
+
+def risks_against_width(sheet: Sheet) -> None:
+    _above_kernel(sheet, "UTR")
+
+
+def norm_against_width(sheet: Sheet) -> None:
+    _above_kernel(sheet, "A")
+
+
+def double_descent(sheet: Sheet) -> None:
+    psi1 = 1.5 * np.concatenate(
+        [np.geomspace(0.05, 0.995, 120), [1], 1 + np.geomspace(0.005, 20, 160)]
+    )
+    curve = rfasym.curve(1.5, psi1=psi1, tau2=0.1, details=True)
+    for name in "UTR":
+        sheet.quantity(name, psi1, curve[name])
+    sheet.line(
+        "R_best", psi1, curve.R_best, COLOURS["R_best"], "best interpolator (our derivation)"
+    )
+    sheet.line(
+        "tau2 + noise_bound",
+        psi1,
+        0.1 + curve.noise_bound,
+        COLOURS["noise_bound"],
+        r"$\tau^2$ + noise bound",
+    )
+    widths = [12, 25, 50, 80, 110, 200, 280, 450, 800, 1500]
+    table = rfasym.simulate(
+        d=100, N=widths, n=150, tau2=0.1, details=True, **sheet.effort(sheet.name, 20, 200)
+    )
+    _simulated(sheet, table, table.N / table.d, ("U", "T", "R", "R_best"))
+    sheet.ax.set(xlabel=_PSI1, ylabel="risk", ylim=(0.08, 300), **_LOG_LOG)
+
+
+def against_train_error(sheet: Sheet) -> None:
+    errors = np.geomspace(1e-4, 100, 181)
+    curve = rfasym.curve(1.5, psi1=2.5, tau2=0.1, ball=13.7, max_train_error=errors)
+    sheet.line(
+        "U + error", errors, curve.U + errors, COLOURS["U"], SYMBOLS["U"] + " + training error"
+    )
+    sheet.quantity("T", errors, curve["T"], " at that training error (our derivation)")
+    sheet.quantity("R", errors, curve.R)
+    table = rfasym.simulate(
+        d=200,
+        N=500,
+        n=300,
+        tau2=0.1,
+        ball=13.7,
+        max_train_error="1e-3..100:log6",
+        **sheet.effort(sheet.name, 20, 200),
+    )
+    _simulated(sheet, table, table.max_train_error, ("T",))
+    sheet.ax.set(xlabel="largest training error allowed", ylabel="risk", xscale="log", ylim=(0, 16))
