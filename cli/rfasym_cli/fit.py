@@ -15,7 +15,7 @@ from rfasym_cli.output import prints_table
 @option("window", metavar="A..B", help="Use only x from A to B.")
 @option("floor", metavar="VALUE|fit", help="[default: 0]")
 @option("decimal")
-@prints_table()
+@prints_table(needs_sweep=False)
 def fit(**arguments: Any) -> rfasym.Table:
     """Fit a power law to a table, and warn if it misleads.
 

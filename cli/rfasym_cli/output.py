@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from rfasym import Table
+from rfasym import InputError, Table
 from rfasym.tables import canvas
 from rfasym.tables.atomic import check_writable
 from rfasym.tables.files import FORMATS, format_of, render
@@ -30,7 +30,9 @@ def emit(table: Table, format: str | None, output: str | None) -> None:
         note(text)
 
 
-def prints_table(*, plots: bool = True, then: Callable[[Table], None] | None = None) -> Decorator:
+def prints_table(
+    *, plots: bool = True, needs_sweep: bool = True, then: Callable[[Table], None] | None = None
+) -> Decorator:
     """Gives a function that returns a table the flags --format, -o and --plot."""
 
     def decorate(compute: Callable[..., Table | None]) -> Callable[..., Any]:
@@ -43,6 +45,8 @@ def prints_table(*, plots: bool = True, then: Callable[[Table], None] | None = N
                 format_of(output, format)
             if plot is not None:
                 canvas.check_picture_path(plot)
+                if needs_sweep and not any("," in str(v) or ".." in str(v) for v in rest.values()):
+                    raise InputError(canvas.NOTHING_SWEPT)
             table = compute(**given(rest))
             if table is None:
                 return

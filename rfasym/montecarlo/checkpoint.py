@@ -1,6 +1,7 @@
 """Finished repetitions on disk. SQLite's transactions make each batch land whole or not at all."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -29,7 +30,8 @@ class Checkpoint:
     def claim(self, settings: Mapping[str, Any]) -> None:
         """Start a new file, or check that an old one is for these settings."""
         wanted = {name: json.dumps(value) for name, value in settings.items()}
-        if self._pragma("page_count") == 0:
+        # SQLite takes any file of one byte for an empty database, and would overwrite it.
+        if self._pragma("page_count") == 0 and os.path.getsize(self._path) == 0:
             with self._database as database:
                 database.execute("BEGIN")
                 database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
@@ -68,7 +70,7 @@ class Checkpoint:
 def opened(path: PathLike, settings: Mapping[str, Any]) -> Iterator[Checkpoint]:
     check_writable(path)
     try:
-        with closing(sqlite3.connect(path)) as database:
+        with closing(sqlite3.connect(os.path.abspath(path))) as database:
             checkpoint = Checkpoint(database, path)
             checkpoint.claim(settings)
             yield checkpoint

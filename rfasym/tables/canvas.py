@@ -32,6 +32,7 @@ COLOURS = MappingProxyType(
         "exact": GREY,
     }
 )
+NOTHING_SWEPT = "--plot: nothing is swept; give one parameter a range such as 1..100"
 _LABELS = {
     "psi1": r"$\psi_1$",
     "psi2": r"$\psi_2$",

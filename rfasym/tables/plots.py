@@ -88,7 +88,7 @@ def _sweep(table: Table) -> tuple[int, str]:
                 column.flat[0], str
             ):
                 return axis, name
-    raise InputError("--plot: nothing is swept; give one parameter a range such as 1..100")
+    raise InputError(canvas.NOTHING_SWEPT)
 
 
 def _marks_lines(values: Array) -> bool:

@@ -20,7 +20,7 @@ def test_the_main_job(cli):
 
 
 def test_the_main_job_loads_no_heavy_library():
-    script = "from rfasym_cli.main import main; main(['curve', '--psi2', '1']); import sys; print(*sys.modules)"
+    script = "import sys, rfasym_cli.main as m; m.main(['curve', '--psi2=1']); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

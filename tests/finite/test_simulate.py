@@ -89,7 +89,7 @@ def test_the_ridge_fit_and_its_noise_sensitivity():
 
 def test_compare_gives_the_gap_in_standard_errors():
     table = rfasym.simulate(**SMALL, lam=[0.1, 2], compare=True)
-    assert table.U_theory == pytest.approx(rfasym.curve(1.5, psi1=2.5).U)
+    assert table.U_theory == pytest.approx(float(rfasym.curve(1.5, psi1=2.5).U))
     assert table.U_gap == pytest.approx((table.U - table.U_theory) / table.U_stderr)
     assert table.status.tolist() == ["below_edge", "ok"]
     assert np.isnan(table.lagrangian_U).tolist() == [True, False]
