@@ -19,11 +19,17 @@ class Coefficients(NamedTuple):
     mu1: Any
     mu_star: Any
     error: Any
-    """An estimate of the absolute error of each. What is smaller than this is exactly 0."""
+    """An estimate of the absolute error of each."""
 
 
 def _root_density(x: FloatArray) -> FloatArray:
     return np.exp(-(x**2) / 4) / float((2 * np.pi) ** 0.25)
+
+
+def _tidy(value: float, error: float) -> float:
+    """0, or a short decimal such as ReLU's 0.5, if the value is that within its error."""
+    short = float(f"{value:.6g}")
+    return 0.0 if abs(value) <= 2 * error else short if abs(value - short) <= error else value
 
 
 def coefficients(function: Function) -> Coefficients:
@@ -53,7 +59,7 @@ def coefficients(function: Function) -> Coefficients:
     mu0, mu1 = (float(np.sum(weights * values * basis * x**power)) for power in (0, 1))
     # Integrating the residual avoids the cancellation in E σ² − μ₀² − μ₁².
     mu_star = float(np.sqrt(np.sum(weights * (values - (mu0 + mu1 * x) * basis) ** 2)))
-    mu0, mu1, mu_star = (mu if abs(mu) > 2 * error else 0.0 for mu in (mu0, mu1, mu_star))
+    mu0, mu1, mu_star = (_tidy(mu, error) for mu in (mu0, mu1, mu_star))
     return Coefficients(mu0, mu1, mu_star, error)
 
 

@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 def draw_fit(table: Table, ax: "Axes") -> "Axes":
     if len(table) > MAX_LINES:
         raise InputError(f"--plot: {len(table)} fits, over {MAX_LINES}; use fewer groups")
-    below = ax.inset_axes((0, -0.45, 1, 0.4), sharex=ax)
+    cell = ax.get_subplotspec()
+    if cell is None:
+        raise InputError("ax: a fit is drawn in two panels; pass an Axes made by subplots()")
+    panels = cell.subgridspec(2, 1, height_ratios=(5, 2))
+    ax.set_subplotspec(panels[0])
+    below = ax.figure.add_subplot(panels[1], sharex=ax)
     for row, colour in zip(range(len(table)), cycle(canvas.PALETTE)):
         x, y = (table.samples["points"][table.samples["points"][:, 0] == row, 1:]).T
         floor, constant, exponent = (

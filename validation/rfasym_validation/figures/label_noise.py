@@ -138,7 +138,7 @@ def narrow_fourier(sheet: Sheet) -> None:
 
 def polynomial(sheet: Sheet) -> None:
     table = rfasym.noise("polynomial", n=_COUNTS, **sheet.effort(sheet.name, 2000, _FEW))
-    _with_bound(sheet, {"polynomial": table}, top=1e8)
+    _with_bound(sheet, {"polynomial": table}, top=1e6)
 
 
 def counterexample(sheet: Sheet) -> None:
