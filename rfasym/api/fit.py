@@ -86,7 +86,7 @@ def fit(
             shown = np.column_stack([xs, ys])[np.argsort(xs)][
                 :: 1 + len(xs) // _POINTS_KEPT_FOR_PLOTS
             ]
-            local = LogCurve.of(xs, np.sign(law.constant) * (ys - law.floor)).binned_slopes()
+            local = LogCurve.of(xs, ys, law.floor, law.constant).binned_slopes()
             points.append(np.insert(shown, 0, len(rows), axis=1))
             slopes.append(np.insert(local, 0, len(rows), axis=1))
             rows.append(row)
@@ -145,7 +145,7 @@ def _labels(sheet: Sheet, name: str) -> Array:
     try:
         return sheet.numbers([name])[name]
     except NotANumberError:
-        return np.array([cell.strip() for cell in sheet.cells[name]], dtype=object)
+        return np.array([" ".join(cell.split()) for cell in sheet.cells[name]], dtype=object)
 
 
 def _groups(keys: list[Array], size: int) -> list[Array]:

@@ -131,6 +131,7 @@ def measure(
     parameters = tuple(columns)
     for name, values in samples.items():
         columns[name], stderr = mean_and_stderr(values)
+        stderr = stderr if is_random else 0 * columns[name]
         columns |= {} if name.endswith("_halved") else {f"{name}_stderr": stderr}
     columns["noise_bound"] = noise_bound(grid["n"], grid["p"])
     conditions = {

@@ -29,7 +29,8 @@ def _merged(data: Data) -> Data:
 
 def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
     """The usable data, and a note for each thing that was found."""
-    complete, kept = _complete(train), _complete(test)
+    filled = np.isfinite(train.x).any(axis=0)
+    complete, kept = (_complete(Data(x[:, filled], y)) for x, y in (train, test))
     if len(complete.y) < 2 or len(kept.y) < 4:
         raise InputError("too few complete rows; give at least 2 to train on and 4 to test on")
     varying = np.ptp(complete.x, axis=0) > 0
@@ -45,6 +46,7 @@ def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
     findings = {
         "training rows with a missing value were left out": len(train.y) - len(complete.y),
         "test rows with a missing value were left out": len(test.y) - len(kept.y),
+        "empty columns were left out": int((~filled).sum()),
         "constant columns were left out": int((~varying).sum()),
         "repeated training rows were merged, and their labels averaged": len(complete.y)
         - len(merged.y),

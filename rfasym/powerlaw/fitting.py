@@ -124,7 +124,9 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
                 floor, problem = 0.0, _Problem(problem.u, problem.y, 0.0)
                 parameters = problem.solve()
         exponent = float(parameters[1])
-        slope, slope_error = LogCurve.of(x, np.sign(parameters[0]) * (y - floor)).far_slope()
+        slope, slope_error = LogCurve.of(x, y, floor, parameters[0]).far_slope()
+        far_excess = unit * parameters[0] * np.exp(exponent * problem.u.max())
+        slope_error = np.hypot(slope_error, exponent * floor_stderr / far_excess)
         strays = abs(slope - exponent) > _NOTABLE_DRIFT + 4 * slope_error
         warnings = {
             "drifting": strays or _bends(problem, parameters),

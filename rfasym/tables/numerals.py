@@ -1,6 +1,7 @@
 """Numbers as people type them: decimal points or commas, and thousands separators."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,8 +11,10 @@ from rfasym.errors import InputError, quoted
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
-_MISSING = frozenset(("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"))
-_TYPOGRAPHY = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#num!", "#value!", "#ref!", "#name?")
+_MISSING = frozenset(
+    ("", "-", "--", "–", "—", "?", "na", "n/a", "nan", "null", "none", *_SPREADSHEET_ERRORS)
+)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN = {
     mark: re.compile(
@@ -24,6 +27,16 @@ _WRITTEN = {
 
 class NotANumberError(InputError):
     """A cell holds text."""
+
+
+def _plain(cell: str) -> str:
+    if not cell.isascii():
+        # A superscript would become one more digit, so it stays and is refused.
+        cell = "".join(
+            c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in cell
+        )
+        cell = cell.replace("−", "-").replace("’", "'")
+    return cell.strip().lower()
 
 
 def _evidence(cells: Sequence[str]) -> str | None:
@@ -48,10 +61,7 @@ def to_numbers(
             }
         except ValueError:
             pass  # Some cell is not plain, so look at each one.
-    tidy = {
-        name: [c.strip().lower().translate(_TYPOGRAPHY) for c in cells]
-        for name, cells in columns.items()
-    }
+    tidy = {name: [_plain(cell) for cell in cells] for name, cells in columns.items()}
     marks = {name: mark or _evidence(cells) for name, cells in tidy.items()}
     shown = set(marks.values()) - {None}
     shared = shown.pop() if len(shown) == 1 else None

@@ -18,6 +18,7 @@ MAX_ROWS = 10**7
 
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN = 200
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
@@ -140,11 +141,12 @@ def _parse(
     cells: dict[str, list[str]] = {name: [] for name in places}
     appenders = [(cells[name].append, place) for name, place in places.items()]
     lines, width, first = [], len(header), places[wanted[0]]
+    labels = "", ""
     body = islice(io.StringIO(text, newline=""), header_line, None)
     for line, row in _rows(body, delimiter, header_line + 1):
         if len(row) != width:
             filled = _trimmed(row)
-            if row[0].startswith("#"):
+            if row[0].startswith(("#", "```")):
                 continue
             if len(filled) > width:
                 raise InputError(
@@ -157,8 +159,12 @@ def _parse(
         for append, place in appenders:
             append(row[place])
         lines.append(line)
+        labels = labels[1], row[0]
         if len(lines) > MAX_ROWS:
             raise InputError(f"it has more than {MAX_ROWS:,} rows; keep only the rows needed")
+    if _loosely(labels[1]).rstrip(":") in _TOTALS and labels[0] != labels[1]:
+        for column in (lines, *cells.values()):
+            del column[-1]
     if not lines:
         raise InputError(f"there are no rows under the header on line {header_line}; add the data")
     return cells, lines, delimiter

@@ -15,7 +15,8 @@ def noisy(seed, floor=0.0, exponent=-2, size=0.2):
 
 
 @pytest.mark.parametrize(
-    ("floor", "exponent", "size", "given_floor"), [(0, -2, 0.2, 0), (0.02, -0.5, 0.02, "fit")]
+    ("floor", "exponent", "size", "given_floor"),
+    [(0, -2, 0.2, 0), (0.02, -0.5, 0.02, "fit"), (0.1, -0.5, 0.05, "fit")],
 )
 def test_errors_are_calibrated_and_warnings_rare(floor, exponent, size, given_floor):
     fits = [
@@ -42,6 +43,14 @@ def test_exact_data_in_any_units(size, sign, floor, y_unit, x_unit, fitted):
     assert fit.floor == pytest.approx(floor * 10.0**y_unit, rel=1e-6, abs=0)
     assert fit.constant == pytest.approx(10.0 ** (y_unit - sign * size * x_unit), rel=1e-5, abs=0)
     assert fit.status == "ok"
+
+
+def test_noise_larger_than_the_excess_does_not_bend_the_local_slope():
+    rng = np.random.default_rng(0)
+    x = 10 ** rng.uniform(0, 5, 200_000)
+    fit = rfasym.fit(x, (0.1 + x**-0.5) * np.exp(0.05 * rng.standard_normal(len(x))), floor="fit")
+    assert fit.status == "ok"
+    assert fit.local_slope == pytest.approx(-0.5, abs=0.05)
 
 
 def test_a_limit_approached_from_below():
