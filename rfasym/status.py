@@ -7,7 +7,8 @@ import numpy as np
 from rfasym.arrays import Array
 
 EXPLANATIONS = {
-    "no_interpolator": "nothing fits the training data exactly (ψ₁ ≤ ψ₂), so T does not exist",
+    "no_interpolator": "the features are too few, or of too low a rank, for an exact fit of finite "
+    "norm, so T does not exist",
     "ball_too_small": "the ball holds no interpolator, so T does not exist; enlarge it",
     "threshold": "ψ₁ = ψ₂ with no ridge: the fit's norm and risk are infinite",
     "below_edge": "λ is not above the spectral edge, so the Lagrangian has no maximiser",
@@ -24,7 +25,8 @@ EXPLANATIONS = {
     "rank_deficient": "some draws of the features lack full rank, so Holzmüller's bound need not "
     "hold; the pseudoinverse was used, with no regularisation",
     "infinite_mean": "the mean is infinite this close to n = p; use the median",
-    "heavy_tail": "a few draws carry the sum, so distrust the mean and its error; use the median",
+    "heavy_tail": "a few draws carry the sum, so distrust the mean and its error; use "
+    "noise_median, or the median of the table's samples",
     "below_bound": "the exact value lies below the bound, which assumes features of full rank: "
     "one-hot rows repeat, and the fit averages their noise instead of interpolating it",
     "no_formula": "no formula is known here; raise --reps for an estimate",
@@ -32,8 +34,9 @@ EXPLANATIONS = {
     "no_next_term": "the next term vanishes at these parameters, and the one after is not derived",
     "no_onset": "the leading term is not yet within 1% at the largest ψ tried",
     "drifting": "the local slope still changes across the window, so the exponent is not the "
-    "asymptotic one; move the window out, or try --floor",
+    "asymptotic one; move the window out, or try another --floor",
     "floor_unidentified": "the data don't pin the floor down, nor the exponent with it",
+    "crosses_floor": "the data lie on both sides of the given floor; check it, or use --floor fit",
     "too_few_points": "too few usable points with distinct x for this fit and its error",
     "small_test_set": "U or T moves by over 10% when the test set is halved: the supremum "
     "overfits it; use more test rows",

@@ -9,7 +9,7 @@ from rfasym_cli.output import prints_table
 
 @click.command()
 @option("q", required=True, metavar="S1,S2,T1,T2,P", help="The block matrix's parameters.")
-@option("xi", metavar="Z", help="Such as 0.5+0.1i; a real one is a limit from above.  [default: 0]")
+@option("xi", metavar="Z", help="Such as 0.5+0.1i,2i, or a real range.  [default: 0]")
 @option("psi1", required=True, help="Features per dimension, N/d; finite.")
 @option("psi2", required=True)
 @options("activation", "mu1", "mu_star")

@@ -12,7 +12,7 @@ from rfasym_cli.output import emit
 @option("n", required=True, type=int, metavar="INTEGER", help="Number of samples to optimise for.")
 @option("p", type=int, metavar="INTEGER", help="Number of features.  [default: 30]")
 @option("d", type=int, help="Input dimension.  [default: p]")
-@option("widths")
+@option("widths", help="Hidden layers.  [default: 256,256]")
 @option("activation", help="A name or a formula in x.  [default: tanh]")
 @option("steps", type=int, help="AMSGrad steps.  [default: 1000]")
 @option("batch", type=int, help="Training sets in each step.  [default: 1024]")

@@ -6,6 +6,7 @@ import numpy as np
 
 from rfasym.activations.breakpoints import breakpoints
 from rfasym.activations.function import Function
+from rfasym.activations.parser import depends_on_x
 from rfasym.activations.quadrature import adapt
 from rfasym.arrays import FloatArray
 
@@ -65,6 +66,8 @@ def coefficients(function: Function) -> Coefficients:
 
 def nonlinear_coefficients(function: Function) -> Coefficients:
     found = coefficients(function)
+    if function.tree is not None and not depends_on_x(function.tree):
+        raise function.refusal("it has no x; write parameters into a formula, as in max(x, 0.2*x)")
     if found.mu_star == 0:
         raise function.refusal(
             "it is linear (μ⋆ = 0), so the features have rank d at most; use a nonlinear one"

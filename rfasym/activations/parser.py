@@ -52,6 +52,10 @@ def parse(text: str) -> Node:
     return _convert(tree.body, source, 0)
 
 
+def depends_on_x(node: Node) -> bool:
+    return node.kind == "x" or any(map(depends_on_x, node.children))
+
+
 def _convert(node: ast.expr, source: str, depth: int) -> Node:
     if depth > MAX_DEPTH:
         raise InputError(f"it nests more than {MAX_DEPTH} operations; simplify it")

@@ -1,6 +1,5 @@
 """`fit`: a power law through data, with a warning where it would mislead."""
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rfasym.api.grid import is_word, name_list, single
-from rfasym.arrays import Array, FloatArray
+from rfasym.arrays import Array
 from rfasym.errors import InputError, quoted
 from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
 from rfasym.powerlaw.slopes import LogCurve
-from rfasym.tables.numerals import NotANumberError
-from rfasym.tables.sheet import Sheet, find_column, read_sheet
+from rfasym.tables.columns import group_labels, open_columns
 from rfasym.tables.table import Table
 
 MAX_FITS = 10**4
@@ -40,7 +38,7 @@ def fit(
     Args:
         x: An array or, with `data`, a column's name.
         y: An array or, with `data`, one or more columns' names.
-        data: A CSV or TSV file ("-" is standard input), a Table, a DataFrame or a dict of arrays.
+        data: A CSV, TSV or stored JSON file ("-" is standard input), a Table, DataFrame or dict.
         by: Columns of `data`: one fit for each combination of their values.
         window: Use only x in "A..B" or (A, B), ends included.
         floor: A number, or "fit".
@@ -55,7 +53,9 @@ def fit(
     y_names, by_names = _names(y), name_list(_names(by))
     if not isinstance(x, str) or not y_names:
         raise InputError("with data=, x and y name its columns; give their names")
-    numbers, keys = _columns(data, [x, *y_names], by_names, decimal)
+    source = open_columns(data, [x, *y_names, *by_names], decimal=decimal)
+    numbers = source.numbers([x, *y_names])
+    keys = {name: group_labels(source, name) for name in by_names}
     groups = _groups(list(keys.values()), len(numbers[x]))
     if len(groups) * len(y_names) > MAX_FITS:
         raise InputError(
@@ -63,13 +63,14 @@ def fit(
         )
 
     rows: list[dict[str, Any]] = []
-    points, slopes = [], []
+    points, slopes, repeats = [], [], False
     for members in groups:
         for name in y_names:
             xs, ys = numbers[x][members], numbers[name][members]
             outside = (xs < low) | (xs > high)
             usable = ~outside & (xs > 0) & (ys > 0) & np.isfinite(xs) & np.isfinite(ys)
             xs, ys = xs[usable], ys[usable]
+            repeats |= len(np.unique(xs)) <= len(xs) / 2 > 0
             law = fit_power_law(xs, ys, level)
             row = {
                 (f"by_{key}" if key in _OWN_COLUMNS else key): column[members[0]]
@@ -93,7 +94,8 @@ def fit(
     shape = () if isinstance(y, str) and not by_names else (-1,)
     columns = {name: np.array([row[name] for row in rows]).reshape(shape) for name in rows[0]}
     samples = {"points": np.vstack(points), "slopes": np.vstack(slopes)}
-    return Table("fit", columns, tuple(columns)[: len(keys) + 2], samples=samples)
+    notes = ["values of x repeat: if the rows are several curves, part them with --by"] * repeats
+    return Table("fit", columns, tuple(columns)[: len(keys) + 2], notes, samples=samples)
 
 
 def _names(given: Any) -> list[str]:
@@ -114,38 +116,6 @@ def _parse_window(window: str | tuple[float, float] | None) -> tuple[float, floa
     if not ends[0] < ends[1]:
         raise InputError(f"--window {quoted(window)}: give rising ends such as 1e3..1e6, or 1e3..")
     return ends
-
-
-def _columns(
-    data: Any, numeric: list[str], by: list[str], decimal: str | None
-) -> tuple[dict[str, FloatArray], dict[str, Array]]:
-    if isinstance(data, str | os.PathLike):
-        sheet = read_sheet(data, numeric + by, decimal=decimal)
-        return sheet.numbers(numeric), {name: _labels(sheet, name) for name in by}
-    header = list(data)
-    arrays = {
-        name: np.asarray(data[header[find_column(name, list(map(str, header)))]])
-        for name in numeric + by
-    }
-    if len({array.shape for array in arrays.values()}) > 1 or not arrays[numeric[0]].size:
-        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-        raise InputError(f"the shapes are {shapes}; give one value of each for every point")
-    try:
-        numbers = {name: arrays[name].astype(float).ravel() for name in numeric}
-    except (TypeError, ValueError) as error:
-        raise InputError(f"x and y must be numbers ({error}); choose numeric columns") from None
-    return numbers, {
-        name: arrays[name].astype(float if arrays[name].dtype.kind in "iuf" else str).ravel()
-        for name in by
-    }
-
-
-def _labels(sheet: Sheet, name: str) -> Array:
-    """Numbers if the column is numeric, so that 1, 1.0 and 1,0 are one group; otherwise text."""
-    try:
-        return sheet.numbers([name])[name]
-    except NotANumberError:
-        return np.array([" ".join(cell.split()) for cell in sheet.cells[name]], dtype=object)
 
 
 def _groups(keys: list[Array], size: int) -> list[Array]:

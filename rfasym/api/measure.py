@@ -8,11 +8,11 @@ import numpy as np
 
 from rfasym import status
 from rfasym.activations.function import Spec
-from rfasym.api.datasets import Source, load_pair
+from rfasym.api.datasets import load_pair
 from rfasym.api.feature_maps import Features, Widths, choose_map
 from rfasym.api.grid import Numbers, make_grid, name_list
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
-from rfasym.empirical.cleaning import clean, standardised
+from rfasym.empirical.cleaning import check_scales, clean, standardised
 from rfasym.empirical.measurement import Measurement
 from rfasym.errors import InputError
 from rfasym.montecarlo.runner import fingerprint, run
@@ -28,8 +28,8 @@ _LARGE_SHIFT = 0.1
 
 
 def measure(
-    train: Source,
-    test: Source,
+    train: Any,
+    test: Any,
     *,
     label: str | None = None,
     drop: str | Sequence[str] = (),
@@ -58,9 +58,9 @@ def measure(
     map's options, and the last four arguments, are those of `noise`.
 
     Args:
-        train: A CSV or TSV file, or a pair (X, y).
+        train: A CSV or TSV file, a DataFrame, or a pair (X, y).
         test: Likewise. It stands for the population.
-        label: The files' column to predict. Every other named column is a feature.
+        label: The tables' column to predict. Every other named column is a feature.
         drop: Columns to leave out.
         features: A map of `noise`, applied to standardised columns. Default: the columns as given.
         n: The number of training rows, drawn at random. Default all.
@@ -71,7 +71,12 @@ def measure(
         decimal: As in `fit`.
         reps: Draws of the rows and the map. Default 10, or 1 if nothing is random.
     """
-    training, testing, notes = clean(*load_pair(train, test, label, name_list(drop), decimal))
+    training, testing, names = load_pair(train, test, label, name_list(drop), decimal)
+    if features is None:
+        check_scales(training, names, centre)
+        if any(option is not None for option in (activation, widths, bias, scale, degree, offset)):
+            raise InputError("a feature map's options need the map; add --features, as in network")
+    training, testing, notes = clean(training, testing)
     d, rows = training.x.shape[1], len(training.y)
     chosen = choose_map(
         "gaussian" if features is None else features,

@@ -140,6 +140,7 @@ def noise(
     columns |= {
         name: np.where(variance == 0, 0, column) * variance for name, column in values.items()
     }
+    conditions["infinite_mean"] = conditions["infinite_mean"] & (variance > 0)
     columns |= extra | {"status": status.labels(status.codes(conditions))}
     return Table("noise", columns, parameters, _rank_verdict(extra) if check_rank else [])
 

@@ -110,6 +110,8 @@ def simulate(
     notes = activation_notes(features, found) if centre else ["μ₀ is kept, so U grows like √d"]
     notes += activation_notes(labels, label_found)
     if compare:
+        notes += [f"in the theory, {why}" for why in status.explain(theory["status"].flat)]
+        notes += [] if centre else ["the theory is that of the centred activation"]
         notes.append("finite d is biased, by about 1/d, so gaps of many standard errors are normal")
     return Table("simulate", columns, parameters, notes, samples=samples)
 

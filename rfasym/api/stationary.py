@@ -71,7 +71,7 @@ def _parse_q(q: Sequence[float] | str) -> list[float]:
 
 
 def _parse_xi(xi: Any) -> dict[str, Any]:
-    if isinstance(xi, str) and ".." in xi:
+    if isinstance(xi, str) and ".." in xi and not set("ij") & set(xi.lower()):
         return {"xi_re": xi, "xi_im": 0.0}
     try:
         if isinstance(xi, str):
@@ -82,5 +82,7 @@ def _parse_xi(xi: Any) -> dict[str, Any]:
     except (TypeError, ValueError):
         values = np.array(np.nan)
     if not np.isfinite(values).all() or (values.imag < 0).any():
-        raise InputError(f"--xi {quoted(xi)}: give a finite number with Im ξ ≥ 0, such as 0.5+0.1i")
+        raise InputError(
+            f"--xi {quoted(xi)}: give numbers like 0.5+0.1i with Im ξ ≥ 0, or a real range"
+        )
     return {"xi_re": values.real, "xi_im": values.imag}

@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rfasym.arrays import FloatArray
-from rfasym.errors import InputError
+from rfasym.errors import InputError, quoted
+
+# Columns further apart in size than this can't both keep their digits in one factorisation.
+_WIDEST_SCALES = 1e10
 
 
 class Data(NamedTuple):
@@ -44,8 +47,9 @@ def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
     )
     seen = {row.tobytes() for row in merged.x}
     findings = {
-        "training rows with a missing value were left out": len(train.y) - len(complete.y),
-        "test rows with a missing value were left out": len(test.y) - len(kept.y),
+        "training rows with a missing or infinite value were left out": len(train.y)
+        - len(complete.y),
+        "test rows with a missing or infinite value were left out": len(test.y) - len(kept.y),
         "empty columns were left out": int((~filled).sum()),
         "constant columns were left out": int((~varying).sum()),
         "repeated training rows were merged, and their labels averaged": len(complete.y)
@@ -55,6 +59,17 @@ def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
         ),
     }
     return merged, kept, [f"{count} {what}" for what, count in findings.items() if count]
+
+
+def check_scales(train: Data, names: list[str], centre: bool) -> None:
+    x = np.ma.masked_invalid(train.x)
+    spreads = np.ma.ptp(x, axis=0).filled(0)
+    sizes = np.ma.masked_where(spreads == 0, spreads if centre else abs(x).max(axis=0))
+    if sizes.count() and sizes.max() > _WIDEST_SCALES * sizes.min():
+        raise InputError(
+            f"{quoted(names[sizes.argmax()])} is {sizes.max() / sizes.min():.0e} times as large as "
+            f"{quoted(names[sizes.argmin()])}, too much for float64; rescale it, or use --drop"
+        )
 
 
 def standardised(train: Data, test: Data) -> tuple[Data, Data]:

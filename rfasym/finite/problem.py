@@ -39,7 +39,7 @@ class Problem:
     def fit(self, penalty: float = 0.0) -> Fit:
         if penalty not in self._fits:
             a, train_error = self.design.fit(self.y, penalty)
-            self._fits[penalty] = Fit(a, float(a @ a), self.risk(a), train_error)
+            self._fits[penalty] = Fit(a, float(a @ a), max(self.risk(a), 0.0), train_error)
         return self._fits[penalty]
 
     @cached_property

@@ -113,6 +113,7 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
         parameters = problem.solve()
         errors = _regress(problem.jacobian(parameters), problem.residuals(parameters))[1]
         floor_stderr, unidentified = 0.0, False
+        crossed = floor is not None and bool(y.min() < floor < y.max())
         if floor is None:
             floor, floor_stderr = parameters[2] * unit, errors[2] * unit
             reach = stdtrit(len(x) - unknowns, 0.975)
@@ -131,6 +132,7 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
         warnings = {
             "drifting": strays or _bends(problem, parameters),
             "floor_unidentified": unidentified,
+            "crosses_floor": crossed,
         }
         constant = parameters[0] * np.exp(np.log(unit) - exponent * centre)
     status = ";".join(name for name, holds in warnings.items() if holds) or "ok"

@@ -59,10 +59,10 @@ def label_of(column: str) -> str:
 
 
 def scale_for(values: Array) -> str:
-    """Logarithmic for positive values that span more than a factor of 30."""
+    """Logarithmic for positive values that span more than a factor of 15."""
     finite = values[np.isfinite(values)]
     return (
-        "log" if len(finite) and finite.min() > 0 and finite.max() > 30 * finite.min() else "linear"
+        "log" if len(finite) and finite.min() > 0 and finite.max() > 15 * finite.min() else "linear"
     )
 
 

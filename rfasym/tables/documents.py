@@ -43,5 +43,5 @@ def opened(path: PathLike, kind: str, newest: int) -> Iterator[dict[str, Any]]:
         RecursionError,
     ) as error:
         raise InputError(
-            f"{name} is not a whole rfasym {kind} file ({error}); give the JSON that rfasym wrote"
+            f"{name} is not a whole rfasym {kind} in JSON ({error}); give a .json that rfasym wrote"
         ) from error

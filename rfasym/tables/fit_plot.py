@@ -28,19 +28,18 @@ def draw_fit(table: Table, ax: "Axes") -> "Axes":
         floor, constant, exponent = (
             table[name].flat[row] for name in ("floor", "constant", "exponent")
         )
-        name = ", ".join(
-            str(table[column].flat[row]) for column in table.parameters if column != "x"
-        )
-        ax.plot(
-            x, y, "o", markersize=3, color=colour, label=f"{canvas.literal(name)}: {exponent:.3g}"
-        )
+        groups = [f"{column} = {table[column].flat[row]}" for column in table.parameters[:-2]]
+        name = canvas.literal(", ".join([table["y"].flat[row], *groups]))
+        colour = (None if groups else canvas.colour_of(table["y"].flat[row])) or colour
+        excess = abs(y - np.nan_to_num(floor))
+        ax.plot(x, excess, "o", markersize=3, color=colour, label=f"{name}: {exponent:.3g}")
         if np.isfinite(exponent):
             smooth = np.geomspace(x.min(), x.max(), 200)
-            ax.plot(smooth, floor + constant * smooth**exponent, color=colour)
+            ax.plot(smooth, abs(constant) * smooth**exponent, color=colour)
             slopes = table.samples["slopes"]
             below.plot(*slopes[slopes[:, 0] == row, 1:].T, "o-", markersize=3, color=colour)
             below.axhline(exponent, linestyle="--", linewidth=1, color=colour)
-    ax.set(xscale="log", yscale="log")
+    ax.set(xscale="log", yscale="log", ylabel="|y − floor|" if (table.floor > 0).any() else "y")
     ax.tick_params(labelbottom=False, which="both")
     ax.legend(fontsize="small", title="exponent")
     below.set(xlabel=canvas.literal(table["x"].flat[0]), ylabel="local slope")

@@ -15,6 +15,7 @@ _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#num!", "#value!", "#ref!", "#name?")
 _MISSING = frozenset(
     ("", "-", "--", "–", "—", "?", "na", "n/a", "nan", "null", "none", *_SPREADSHEET_ERRORS)
 )
+_BOOLEANS = {"true": "1", "false": "0"}
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN = {
     mark: re.compile(
@@ -78,6 +79,7 @@ def _column(
     plain = str.maketrans({" ": "", "'": "", **({".": "", ",": "."} if mark == "," else {",": ""})})
     values = np.full(len(cells), np.nan)
     for row, cell in enumerate(cells):
+        cell = _BOOLEANS.get(cell, cell)
         if cell in _MISSING:
             continue
         if mark is None and _EITHER_WAY.fullmatch(cell) and ("," in cell or delimiter == ";"):

@@ -25,6 +25,8 @@ _MARKERS = "osD^v<>"
 
 
 def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axes":
+    if ax is not None and not hasattr(ax, "errorbar"):
+        raise InputError("ax must be a matplotlib Axes; to save, call plot().figure.savefig(path)")
     if table.command == "fit":
         from rfasym.tables.fit_plot import draw_fit
 
@@ -63,14 +65,24 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
                 marker = _MARKERS[row % len(_MARKERS)]
                 ax.errorbar(xs, ys, errors, fmt=marker, markersize=3, capsize=2, **style)
             else:
-                ax.plot(xs, ys, _DASHES[row % len(_DASHES)], **style)
+                marker = ("", *_MARKERS)[row // len(_DASHES)]
+                dashes = _DASHES[row % len(_DASHES)]
+                ax.plot(xs, ys, dashes + marker, markevery=0.12, markersize=4, **style)
+            if f"{name}_median" in table and (no_mean := np.isnan(ys)).any():
+                medians = lines(f"{name}_median")[row][order]
+                ax.plot(
+                    xs[no_mean], medians[no_mean], "x", color=style["color"], label="its median"
+                )
             if f"{name}_theory" in table:
                 ax.plot(xs, lines(f"{name}_theory")[row][order], color=style["color"])
         drawn.append(y.ravel())
     ax.set(xlabel=canvas.label_of(swept), xscale=canvas.scale_for(x))
     ax.set_yscale(canvas.scale_for(np.concatenate(drawn)))
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(fontsize="small", ncols=1 + len(x) * len(names) // 13)
+    if entries := len(ax.get_legend_handles_labels()[0]):
+        beside: dict[str, Any] = (
+            {"loc": "upper left", "bbox_to_anchor": (1, 1)} if entries > 10 else {}
+        )
+        ax.legend(fontsize="x-small" if beside else "small", ncols=1 + entries // 33, **beside)
     return ax
 
 

@@ -30,6 +30,13 @@ class Sheet:
     delimiter: str
     decimal: str | None
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.cells)
+
+    def text(self, name: str) -> Sequence[str]:
+        return self.cells[name]
+
     def numbers(self, names: Sequence[str]) -> dict[str, FloatArray]:
         columns = {name: self.cells[name] for name in names}
         try:
@@ -52,7 +59,7 @@ def _matches(wanted: str, header: Sequence[str]) -> list[int]:
     ]
 
 
-def find_column(wanted: str, header: Sequence[str]) -> int:
+def _find_column(wanted: str, header: Sequence[str]) -> int:
     places = _matches(wanted, header)
     if not places:
         raise InputError(f"there is no column {quoted(wanted)}; {suggestion(wanted, header)}")
@@ -62,6 +69,16 @@ def find_column(wanted: str, header: Sequence[str]) -> int:
             f"{quoted(wanted)} could be columns {numbers}; spell it exactly, or rename one"
         )
     return places[0]
+
+
+def column_places(header: Sequence[str], wanted: Sequence[str], everything: bool) -> dict[str, int]:
+    """The wanted columns by the names asked for and, with `everything`, all other named ones."""
+    places = {name: _find_column(name, header) for name in wanted}
+    for place, name in enumerate(header if everything else ()):
+        # pandas writes its index with no name, and gives it this one on reading it back.
+        if name and not name.startswith("Unnamed: ") and place not in places.values():
+            places[name] = _find_column(name, header)
+    return places
 
 
 def _text_of(path: PathLike) -> str:
@@ -129,18 +146,13 @@ def _parse(
         list(islice(io.StringIO(text[: 2**21], newline=""), _HEADER_WITHIN)), wanted
     )
     try:
-        places = {name: find_column(name, header) for name in wanted}
-        if everything:
-            places |= {
-                name: find_column(name, header)
-                for i, name in enumerate(header)
-                if name and i not in places.values()
-            }
+        places = column_places(header, wanted, everything)
     except InputError as error:
         raise InputError(f"line {header_line}: {error}") from None
     cells: dict[str, list[str]] = {name: [] for name in places}
     appenders = [(cells[name].append, place) for name, place in places.items()]
-    lines, width, first = [], len(header), places[wanted[0]]
+    lines: list[int] = []
+    width, first = len(header), places[wanted[0]]
     labels = "", ""
     body = islice(io.StringIO(text, newline=""), header_line, None)
     for line, row in _rows(body, delimiter, header_line + 1):
@@ -151,11 +163,13 @@ def _parse(
             if len(filled) > width:
                 raise InputError(
                     f"line {line} has {len(filled)} cells, and the header {width}; "
-                    "put quotation marks around a cell that holds the separator"
+                    "name every column, and quote a cell that holds the separator"
                 )
             row = (filled + [""] * width)[:width]
         if row[first] == header[first] and _trimmed(row) == header:
             continue  # Files joined end to end repeat their header.
+        if not lines and not "".join(row).strip("-: "):
+            continue  # The rule under a Markdown table's header.
         for append, place in appenders:
             append(row[place])
         lines.append(line)
@@ -163,8 +177,7 @@ def _parse(
         if len(lines) > MAX_ROWS:
             raise InputError(f"it has more than {MAX_ROWS:,} rows; keep only the rows needed")
     if _loosely(labels[1]).rstrip(":") in _TOTALS and labels[0] != labels[1]:
-        for column in (lines, *cells.values()):
-            del column[-1]
+        lines, cells = lines[:-1], {name: column[:-1] for name, column in cells.items()}
     if not lines:
         raise InputError(f"there are no rows under the header on line {header_line}; add the data")
     return cells, lines, delimiter
@@ -173,7 +186,6 @@ def _parse(
 def read_sheet(
     path: PathLike, wanted: Sequence[str], *, everything: bool = False, decimal: str | None = None
 ) -> Sheet:
-    """The wanted columns by the names asked for and, with `everything`, all other named ones."""
     if decimal is not None and decimal not in DECIMAL_MARKS:
         raise InputError(f"--decimal {quoted(decimal)}: it must be point or comma")
     name = "standard input" if path == "-" else quoted(path, 200)

@@ -72,7 +72,12 @@ class Table:
     def __iter__(self) -> Iterator[str]:
         return iter(self._data)
 
+    def keys(self) -> tuple[str, ...]:
+        return self.columns
+
     def __getitem__(self, name: str) -> Array:
+        if not isinstance(name, str):
+            raise TypeError("a Table takes one column's name; select rows through to_pandas()")
         if name not in self._data:
             raise KeyError(f"no column {name!r}; there are {', '.join(self._data)}")
         column: Array = self._data[name]

@@ -99,7 +99,7 @@ def test_no_linear_part_is_exactly_zero_and_noted(spec):
     [
         ("x", "linear"),
         ("3*x+1", "linear"),
-        ("2", "linear"),
+        ("leaky_relu(0.2)", "no x"),
         ("exp(x^2)", "square-integrable"),
         ("exp(x^2/4)", "square-integrable"),
         ("1/x", "all reals"),

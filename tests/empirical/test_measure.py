@@ -1,4 +1,5 @@
 import numpy as np
+import pandas
 import pytest
 from sklearn.datasets import load_digits
 
@@ -86,6 +87,18 @@ def test_uncentred_columns_give_plain_least_squares(digits):
     a = np.linalg.lstsq(x, y)[0]
     table = rfasym.measure(*digits, centre=False)
     assert pytest.approx((a @ a, np.mean((test_x @ a - test_y) ** 2))) == (table.A, table.R)
+
+
+def test_frames_without_their_old_index_and_with_a_huge_column():
+    rows = np.random.default_rng(0).standard_normal((30, 4))
+    frame = pandas.DataFrame(rows, columns=["Unnamed: 0", "a", "b", "y"]).assign(blank=np.nan)
+    table = rfasym.measure(frame[:20], frame[20:], label="y")
+    assert (
+        table.R == rfasym.measure((rows[:20, 1:3], rows[:20, 3]), (rows[20:, 1:3], rows[20:, 3])).R
+    )
+    frame["a"] *= 1e17
+    with pytest.raises(rfasym.InputError, match=r"'a' is .* as large as 'b'"):
+        rfasym.measure(frame[:20], frame[20:], label="y")
 
 
 def test_files_with_what_real_data_has(tmp_path):

@@ -29,6 +29,7 @@ def read(tmp_path, content, names=("size", "loss"), **options):
         'sep=,\nname,size,loss,\n"a, b","1,000",.5,\n"c\nd","2,000",2.5E-1,\n',
         'size,loss\n1 000,"0,5"\n2\u00a0000,"0,25"\n',
         "```\nrun,size,loss\na,１０００,0.5\nb,2000,0.25\nTotal,3000,0.75\n```\n",
+        "| size | loss |\n|---|:--|\n| 1000 | 0.5 |\n| 2000 | 0.25 |\n",
         "# size loss\n1e3   0.5\n2e3   0.25\n",
         "size,loss\n1000,0.5\nsize,loss\n# a remark\n2000,0.25\n",
     ],

@@ -83,6 +83,7 @@ def test_it_is_immutable():
     with pytest.raises(AttributeError):
         table.U = 0
     frame = table.to_pandas()
+    assert frame.equals(type(frame)(dict(table)))
     frame.loc[0, "T"] = 0
     assert frame["T"][1] == table.T[1]
     assert table.T[0] > 0

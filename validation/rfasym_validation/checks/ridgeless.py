@@ -31,7 +31,14 @@ def _against_bound(name: str, source: str, table: rfasym.Table, rows: Any = slic
     row = np.argmin((noise - bound) / stderr)
     label = f"{name}, n = {table.n[rows][row]}"
     return Check(
-        label, source, bound[row], noise[row], 0, stderr[row], int(table.reps.flat[0]) - 1, ">="
+        label,
+        source,
+        bound[row],
+        noise[row],
+        0,
+        stderr[row],
+        int(table.reps.flat[0]) - 1,
+        "at least",
     )
 
 
@@ -88,7 +95,7 @@ def sampled_checks(effort: Effort) -> Iterator[Check]:
         0,
         stderr,
         runner["reps"] - 1,
-        "<",
+        "below",
     )
 
     rng = np.random.default_rng(effort.seed)
@@ -97,7 +104,11 @@ def sampled_checks(effort: Effort) -> Iterator[Check]:
     plain = rfasym.noise("fourier-bias", n=_SAMPLES, scale=0.2, **runner)
     white = rfasym.noise("fourier-bias", n=_SAMPLES, scale=0.2, whiten=True, **runner)
     yield Check(
-        "(II) whitening lowers it, n = 15", _THEOREM, white.noise[1], plain.noise[1], relation=">="
+        "(II) whitening lowers it, n = 15",
+        _THEOREM,
+        white.noise[1],
+        plain.noise[1],
+        relation="at least",
     )
     yield worst_of("(III) but not for n > p", _THEOREM, white.noise[2:], plain.noise[2:], 1e-8)
     yield _against_bound("(IV) whitened", _THEOREM, white, slice(2))
@@ -120,7 +131,7 @@ def engine_checks(theory: Theory) -> Iterator[Check]:
         bound,
         grid.variance.flat[closest],
         1e-10 * bound,
-        relation=">=",
+        relation="at least",
     )
     yield worst_of(
         "variance at the limit, psi1 < psi2", source, limit[narrow], grid.variance[narrow], 1e-10

@@ -99,7 +99,7 @@ def optimal_ridge_is_best(effort: Effort) -> Iterator[Check]:
             0,
             stderr,
             reps - 1,
-            "<",
+            "below",
         )
 
 
@@ -109,5 +109,12 @@ def noise_above_finite_bound(ladder: Ladder) -> Iterator[Check]:
         name = f"variance at d = {table.d} above the bound"
         stderr, freedom = float(table.variance_stderr), int(table.reps) - 1
         yield Check(
-            name, "Holzmüller Corollary 4", bound, float(table.variance), 0, stderr, freedom, ">="
+            name,
+            "Holzmüller Corollary 4",
+            bound,
+            float(table.variance),
+            0,
+            stderr,
+            freedom,
+            "at least",
         )

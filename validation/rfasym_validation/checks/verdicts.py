@@ -33,7 +33,7 @@ class Check:
     """The tolerance for what is not chance: rounding, or what extrapolation leaves."""
     stderr: float = 0.0
     freedom: int = 1
-    relation: Literal["=", ">=", "<"] = "="
+    relation: Literal["equals", "at least", "below"] = "equals"
     scale: float | None = None
     """What a relative error is relative to, if not the expected value."""
     trusted: bool = True
@@ -47,8 +47,8 @@ class Check:
         tolerance, gap = self.allowance + errors * self.stderr, self.measured - self.expected
         if not self.trusted:
             return tolerance, "inconclusive"
-        if self.relation != "=":
-            holds = gap >= -tolerance if self.relation == ">=" else gap < -tolerance
+        if self.relation != "equals":
+            holds = gap >= -tolerance if self.relation == "at least" else gap < -tolerance
             return tolerance, "pass" if holds else "fail"
         if not abs(gap) <= tolerance:
             return tolerance, "fail"
