@@ -17,9 +17,12 @@ EXPLANATIONS = {
     "exact_only": "lam_T, m1_T and m2_T are given for exact interpolators only",
     "only_zero": "a = 0 is the only interpolator, so T has no multiplier and no edge",
     "no_limit": "the stationary point diverges as ξ nears this real value: an atom of the spectrum",
-    "no_convergence": "the continuation from ξ = i∞ could not reach this point to 1e-10",
+    "no_convergence": "the continuation or the least-squares fit did not settle on an answer",
     "some_infeasible": "T does not exist in some repetitions; `infeasible` counts them, and T "
     "averages the others",
+    "needs_interpolator": "R_best and T's Lagrangian need an interpolator in every repetition",
+    "no_theory": "the theory has no value for some simulated quantity here",
+    "ill_conditioned": "the fit is so long that float64 can't give its risk; raise --d or --ridge",
     "one_draw": "one repetition has no standard error; raise --reps",
     "dual_bound": "in some repetitions T is the dual upper bound, which no single point attains",
     "rank_deficient": "some draws of the features lack full rank, so Holzmüller's bound need not "

@@ -76,7 +76,7 @@ def measure(
         check_scales(training, names, centre)
         if any(option is not None for option in (activation, widths, bias, scale, degree, offset)):
             raise InputError("a feature map's options need the map; add --features, as in network")
-    training, testing, notes = clean(training, testing)
+    training, testing, notes = clean(training, testing, features is None and not centre)
     d, rows = training.x.shape[1], len(training.y)
     chosen = choose_map(
         "gaussian" if features is None else features,
@@ -96,7 +96,7 @@ def measure(
     grid = make_grid(sizes | {"alpha": alpha}, limit=MAX_ROWS)
     if grid["n"].max() > rows:
         raise InputError(
-            f"--n {grid['n'].max()}: there are only {rows} distinct training rows; lower it"
+            f"--n {grid['n'].max()}: there are only {rows} complete training rows; lower it"
         )
     counts, size_of_row = distinct_sizes(grid["p"], grid["n"])
     for size in counts:

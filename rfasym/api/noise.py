@@ -130,7 +130,9 @@ def noise(
         draws = run(task, task.width, plan, settings)
         # A column at a time, so that no second copy of the draws is ever made.
         summaries = np.array([_summary(column) for column in draws.T[: task.traces]])[row_of]
-        estimate, extra["deficient"], found = _judged(summaries, samples, width, exact)
+        estimate, extra["deficient"], found = _judged(
+            summaries, samples, width, exact, source.rows is None
+        )
         values |= estimate
         conditions |= found | {"one_draw": np.asarray(plan.reps == 1)}
         if check_rank:
@@ -158,7 +160,7 @@ def _summary(signed: FloatArray) -> tuple[float, ...]:
 
 
 def _judged(
-    summaries: Array, n: Array, p: Array, exact: Array
+    summaries: Array, n: Array, p: Array, exact: Array, continuous: bool
 ) -> tuple[dict[str, Array], Array, dict[str, Array]]:
     """Near the peak P(trace > t) falls like t^−(|n − p| + 1)/2, whatever a sample suggests.
 
@@ -166,8 +168,11 @@ def _judged(
     to losing rank, as continuous ones generically do.
     """
     mean, stderr, median, deficient, looks_heavy = np.moveaxis(summaries, -1, 0)
-    generic = (deficient == 0) & (np.minimum(n, p) > 1)
-    infinite = np.isinf(exact) | (generic & np.isnan(exact) & (abs(n - p) <= 1))
+    # The bound is attained only where the trace is a constant.
+    generic = (deficient == 0) & (exact != formulas.noise_bound(n, p))
+    # One row or one column may well be bounded away from 0, and a finite set of inputs has a mean.
+    unbounded = generic & np.isnan(exact) & (np.minimum(n, p) > 1) & continuous
+    infinite = np.isinf(exact) | (unbounded & (abs(n - p) <= 1))
     heavy = ~infinite & ((looks_heavy == 1) | (generic & (abs(n - p) <= 3)))
     estimate = {
         "noise": np.where(infinite, exact, mean),

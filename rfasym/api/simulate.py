@@ -15,11 +15,13 @@ from rfasym.api.sampling import MAX_ROWS, function_setting, grid_settings, plan_
 from rfasym.api.setting import activation_notes, ball_arguments, signal_argument
 from rfasym.arrays import Array
 from rfasym.errors import InputError
-from rfasym.finite.instance import DUALS, FLAGS, Population, Simulation, require_memory
+from rfasym.finite.instance import FLAGS, Population, Simulation, require_memory
 from rfasym.montecarlo.runner import run
 from rfasym.montecarlo.statistics import mean_and_stderr
 from rfasym.tables.atomic import PathLike
 from rfasym.tables.table import Table
+
+_FREE_OF_THE_FITS_RISK = {"A", "U", "train_error", "lagrangian_U", "norm_U", "edge_U"}
 
 
 def simulate(
@@ -104,9 +106,13 @@ def simulate(
     columns |= {} if target is None else {"target": labels.name}
     columns |= {"centre": int(centre), "reps": plan.reps, "seed": plan.seed}
     parameters = tuple(columns)
-    columns |= _summaries(samples, theory)
-    columns["infeasible"] = np.isnan(samples["T"]).sum(axis=0)
-    columns["status"] = status.labels(_codes(grid, samples, flags, plan.reps))
+    infeasible, codes = np.isnan(samples["T"]).sum(axis=0), _codes(grid, samples, flags, theory)
+    for name in samples.keys() - _FREE_OF_THE_FITS_RISK:
+        samples[name] = np.where(flags["ill_conditioned"], np.nan, samples[name])
+    columns |= _summaries(samples, theory) | {
+        "infeasible": infeasible,
+        "status": status.labels(codes),
+    }
     notes = activation_notes(features, found) if centre else ["μ₀ is kept, so U grows like √d"]
     notes += activation_notes(labels, label_found)
     if compare:
@@ -132,18 +138,21 @@ def _theory(
         if target is not None:
             raise InputError("--compare has no Lagrangians for --target; drop --lam or --compare")
         tables.append(lagrangian(grid["lam"], **shared))
-    return {name: table[name] for table in tables for name in table}
+    return {name: table[name] for table in reversed(tables) for name in table}
+
+
+def _uncounted_gaps(samples: Mapping[str, Array], name: str) -> Array:
+    counted = np.isnan(samples["T"]) if name in ("T", "R_best") else False
+    return np.asarray((np.isnan(samples[name]) != counted).any(axis=0))
 
 
 def _summaries(samples: Mapping[str, Array], theory: Mapping[str, Array]) -> dict[str, Array]:
     columns: dict[str, Array] = {}
     for name, draws in samples.items():
         mean, stderr = mean_and_stderr(draws)
-        if name in DUALS:
-            # One instance below its edge makes the mean infinite.
-            mean, stderr = (
-                np.where(np.isnan(draws).any(axis=0), np.nan, x) for x in (mean, stderr)
-            )
+        # Only T's gaps are counted, so any other gap leaves no mean.
+        gaps = _uncounted_gaps(samples, name)
+        mean, stderr = np.where(gaps, np.nan, mean), np.where(gaps, np.nan, stderr)
         columns |= {name: mean, f"{name}_stderr": stderr}
         if theory:
             with np.errstate(all="ignore"):
@@ -153,7 +162,10 @@ def _summaries(samples: Mapping[str, Array], theory: Mapping[str, Array]) -> dic
 
 
 def _codes(
-    grid: Mapping[str, Array], samples: Mapping[str, Array], flags: Mapping[str, Array], reps: int
+    grid: Mapping[str, Array],
+    samples: Mapping[str, Array],
+    flags: Mapping[str, Array],
+    theory: Mapping[str, Array],
 ) -> Array:
     missing = np.isnan(samples["T"])
     never, exact = missing.all(axis=0), np.asarray(grid.get("max_train_error", grid["ridge"]) == 0)
@@ -167,8 +179,14 @@ def _codes(
         "heavy_tail": (abs(grid["N"] - grid["n"]) <= 3)
         & (grid["ridge"] == 0)
         & ~flags["rank_deficient"],
-        "one_draw": np.asarray(reps == 1),
+        "one_draw": np.asarray(len(missing) == 1),
+        "ill_conditioned": flags["ill_conditioned"],
     }
+    lacking = [_uncounted_gaps(samples, name) for name in ("R_best", "edge_T") if name in samples]
+    conditions["needs_interpolator"] = np.any(lacking, axis=0) & ~conditions["no_interpolator"]
+    if theory:
+        blank = [np.isnan(theory[name]) & ~np.isnan(samples[name]).all(axis=0) for name in samples]
+        conditions["no_theory"] = np.any(blank, axis=0)
     if "lam" in grid:
         below = (samples["edge_U"] >= grid["lam"]) | (samples["edge_T"] >= grid["lam"])
         conditions["below_edge"] = below.any(axis=0)

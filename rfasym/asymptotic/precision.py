@@ -96,36 +96,32 @@ def to_digits(
     """
     import mpmath
 
-    columns: Values = {}
-    shape: tuple[int, ...] = ()
-    pending: Array | slice = slice(None)
-    for guard in _GUARD_DIGITS:
-        with (
-            mpmath.workdps(digits + guard + (longest if longest > 8 else 0)),
-            np.errstate(all="ignore"),
-        ):
+    def solve(guard: int, rows: Array | slice) -> tuple[Values, tuple[int, ...]]:
+        with mpmath.workdps(digits + guard + longest), np.errstate(all="ignore"):
             # The first two runs share one costly quadrature; rounding it shows the sensitivity.
             grid = grid_at(digits + max(guard, _GUARD_DIGITS[1]))
-            shape = next(iter(grid.values())).shape
-            points = {name: +column.ravel()[pending] for name, column in grid.items()}
-            values = _explain_blanks(solver(points, multiprecision(digits + 2)))
-            if not columns:
-                columns, pending = values, np.arange(len(values["status"]))
-                continue
-            assert not isinstance(pending, slice)
-            settled = values["status"] & status.code("needs_digits") == 0
-            for name, new in values.items():
-                old = columns[name][pending]
-                close = (
-                    abs(new - old) * 10 ** (digits + 2) <= abs(new) if name != "status" else False
-                )
-                settled &= close | (new == old) | ((new != new) & (old != old))
-                columns[name][pending] = new
-            pending = pending[~settled]
-            if not len(pending):
-                break
-    doubtful = np.zeros(len(columns["status"]), dtype=bool)
-    doubtful[pending] = True
-    withhold(columns, doubtful, multiprecision(digits))
-    columns["status"] = status.labels(columns["status"])
+            points = {name: +column.ravel()[rows] for name, column in grid.items()}
+            return _explain_blanks(solver(points, multiprecision(digits + 2))), grid["psi2"].shape
+
+    columns, shape = solve(_GUARD_DIGITS[0], slice(None))
+    codes, needs_digits = columns.pop("status"), status.code("needs_digits")
+    pending = np.arange(len(codes))
+    for guard in _GUARD_DIGITS[1:]:
+        values, _ = solve(guard, pending)
+        codes[pending] = values.pop("status")
+        for name, new in values.items():
+            agreed = _agree(new, columns[name][pending], digits + 2)
+            codes[pending[~agreed]] |= needs_digits
+            is_last = guard == _GUARD_DIGITS[-1]
+            columns[name][pending] = np.where(agreed, new, mpmath.nan) if is_last else new
+        pending = pending[codes[pending] & needs_digits != 0]
+        if not len(pending):
+            break
+    columns["status"] = status.labels(codes)
     return {name: column.reshape(shape) for name, column in columns.items()}
+
+
+def _agree(new: Array, old: Array, digits: int) -> Array:
+    with np.errstate(all="ignore"):
+        close = (abs(new - old) * 10**digits <= abs(new)) & (abs(new) != np.inf)
+        return np.asarray(close | (new == old) | ((new != new) & (old != old)))

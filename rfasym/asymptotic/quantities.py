@@ -13,6 +13,9 @@ from rfasym.asymptotic.fit import optimal_ridge, ridge_fit
 from rfasym.asymptotic.model import Cases, Model, Values
 from rfasym.asymptotic.near import near_interpolator_bound
 
+# 𝒯 − ℛ rises like the root of the room, so one rounding of 𝒜 moves 𝒯 by well over the accuracy.
+_SAME_BOUND = 5000
+
 
 def model_of(points: Values, math: Arithmetic) -> Model:
     """The target's nonlinear part, if any, acts as more noise (the paper's heuristic)."""
@@ -40,12 +43,9 @@ class CurveColumns:
         ridge = chosen["ridge"]
         fit = ridge_fit(model, ridge)
         least = fit if (ridge == 0).all() else ridge_fit(model, math.full(model.size, 0))
-        ball, room = _ball_and_room(points, ridge, fit, least)
+        ball, room, blur = _ball_and_room(model, points, ridge, fit, least)
         error = points.get("max_train_error", fit["train_error"])
         uniform = bounds.uniform_bound(model, ball, self.details)
-        # Roundings in the room: α's alone, or also those of 𝒜, or also those of the ridge's root.
-        roundings = 4 if "ball" in points else 1 if fit is least else np.where(ridge == 0, 1, 32)
-        blur = least["norm"] * (roundings * math.rounding)
         exact = bounds.interpolator_bound(model, room, blur, least, self.details)
         worst = exact
         if (error != 0).any():
@@ -74,17 +74,40 @@ class CurveColumns:
         return new_columns | {"status": codes}
 
 
-def _ball_and_room(points: Values, ridge: Array, fit: Values, least: Values) -> tuple[Array, Array]:
-    """The ball, and by how much it exceeds the least norm of an interpolator."""
+def _ball_and_room(
+    model: Model, points: Values, ridge: Array, fit: Values, least: Values
+) -> tuple[Array, Array, Array]:
+    """The ball, how far it exceeds the least norm of an interpolator, and that figure's error."""
+    rounding = least["norm"] * model.math.rounding
     if "ball" in points:
-        return points["ball"], points["ball"] - least["norm"]
+        ball, blur = points["ball"], 4 * rounding
+        return ball, _unless_in_doubt(model, ball - least["norm"], blur, least), blur
     alpha = points["alpha"]
-    ball, room = alpha * fit["norm"], (alpha - 1) * least["norm"]
-    if fit is not least:
-        # A ridge too small to change 𝒜 in this precision still leaves no interpolator at α = 1.
-        shrunk = np.where(alpha <= 1, -least["norm"], ball - least["norm"])
-        room = np.where(ridge == 0, room, shrunk)
-    return ball, room
+    ball, room = np.where(alpha == 0, alpha, alpha * fit["norm"]), (alpha - 1) * least["norm"]
+    if fit is least:
+        return ball, room, rounding
+    # A ridge too small to change 𝒜 in this precision still leaves no interpolator at α = 1.
+    shrunk = np.where(alpha <= 1, -least["norm"], ball - least["norm"])
+    blur = np.where(ridge == 0, rounding, 32 * rounding)
+    return ball, np.where(ridge == 0, room, _unless_in_doubt(model, shrunk, blur, least)), blur
+
+
+def _unless_in_doubt(model: Model, room: Array, blur: Array, least: Values) -> Array:
+    """NaN where rounding hides the room's sign.
+
+    A ball that is exactly the computed 𝒜 is taken to mean α = 1, provided that 𝒯 would hardly
+    notice the difference.
+    """
+    doubtful = (abs(room) < blur) & (model.psi1 > model.psi2)
+    if not doubtful.any():
+        return room
+    wider = bounds.interpolator_bound(
+        model, np.where(doubtful, blur, 0 * blur), 0 * blur, least, False
+    )
+    harmless = wider["excess"] <= least["excess"] * (1 + _SAME_BOUND * model.math.accuracy)
+    return np.asarray(
+        np.where(doubtful & ~(harmless & (room == 0)), model.math.number(np.nan), room)
+    )
 
 
 def _within_error(

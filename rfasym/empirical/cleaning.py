@@ -21,17 +21,8 @@ def _complete(data: Data) -> Data:
     return Data(data.x[whole], data.y[whole])
 
 
-def _merged(data: Data) -> Data:
-    """One row for each distinct input, with its labels' mean: nothing could interpolate two."""
-    _, first, which, counts = np.unique(
-        data.x, axis=0, return_index=True, return_inverse=True, return_counts=True
-    )
-    order = np.argsort(first)
-    return Data(data.x[first[order]], (np.bincount(which.ravel(), data.y) / counts)[order])
-
-
-def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
-    """The usable data, and a note for each thing that was found."""
+def clean(train: Data, test: Data, keep_intercept: bool) -> tuple[Data, Data, list[str]]:
+    """The usable data, and a note for each finding. Repeats stay: least squares weighs them."""
     filled = np.isfinite(train.x).any(axis=0)
     complete, kept = (_complete(Data(x[:, filled], y)) for x, y in (train, test))
     if len(complete.y) < 2 or len(kept.y) < 4:
@@ -41,24 +32,22 @@ def clean(train: Data, test: Data) -> tuple[Data, Data, list[str]]:
         raise InputError(
             "every feature column is constant in the training rows; give some that vary"
         )
-    merged, kept = (
-        _merged(Data(complete.x[:, varying], complete.y)),
-        Data(kept.x[:, varying], kept.y),
-    )
-    seen = {row.tobytes() for row in merged.x}
+    used = varying | (keep_intercept & (complete.x[0] != 0))
+    complete, kept = (Data(x[:, used], y) for x, y in (complete, kept))
+    seen = {row.tobytes() for row in complete.x}
     findings = {
         "training rows with a missing or infinite value were left out": len(train.y)
         - len(complete.y),
         "test rows with a missing or infinite value were left out": len(test.y) - len(kept.y),
         "empty columns were left out": int((~filled).sum()),
-        "constant columns were left out": int((~varying).sum()),
-        "repeated training rows were merged, and their labels averaged": len(complete.y)
-        - len(merged.y),
+        "constant columns were left out": int((~used).sum()),
+        "training rows repeat an earlier one: each costs a wide fit one rank and, if its label "
+        "differs, every interpolator": len(complete.y) - len(seen),
         "test rows repeat a training row, which flatters R": sum(
             row.tobytes() in seen for row in kept.x
         ),
     }
-    return merged, kept, [f"{count} {what}" for what, count in findings.items() if count]
+    return complete, kept, [f"{count} {what}" for what, count in findings.items() if count]
 
 
 def check_scales(train: Data, names: list[str], centre: bool) -> None:

@@ -18,7 +18,7 @@ from rfasym.montecarlo.workers import stream
 MAIN = ("A", "R", "T", "U")
 DETAILS = ("train_error", "variance", "R_best")
 DUALS = tuple(f"{name}_{bound}" for bound in "UT" for name in ("lagrangian", "norm", "edge"))
-FLAGS = ("rank_deficient", "no_interpolator", "dual_bound")
+FLAGS = ("rank_deficient", "no_interpolator", "dual_bound", "ill_conditioned")
 
 
 def require_memory(d: int, N: int, n: int, workers: int) -> None:
@@ -52,6 +52,7 @@ class Instance:
         self._target_moment = population.target_series.second_moment
         self.design = Design(population.activation(self.x @ self.theta.T) - population.shift)
         self._omega = population.moments.lower_triangle(self.theta)
+        self._moment_error = population.moments.series.moment_error
         self._v = population.moments.series.moment_with(population.target_series, self.theta[:, 0])
 
     def problem(self, signal: float, tau2: float) -> Problem:
@@ -59,7 +60,7 @@ class Instance:
         risk = Quadratic(
             self._omega, -math.sqrt(signal) * self._v, signal * self._target_moment + tau2
         )
-        return Problem(self.design, y, risk)
+        return Problem(self.design, y, risk, self._moment_error)
 
 
 def groups(rows: Mapping[str, Array], *names: str) -> list[tuple[list[float], Array]]:
@@ -79,7 +80,11 @@ def solve_rows(
     fits = [problem.fit(psi1 * ridge) for ridge in rows["ridge"]]
     norm_sq, risk, error = np.array([fit[1:] for fit in fits]).T
     radii_sq = rows["alpha"] * norm_sq if "alpha" in rows else rows["ball"] / psi1
-    worst, only_bound = problem.worst_within(radii_sq, rows.get("max_train_error", error))
+    worst, only_bound = risk.copy(), np.zeros(len(fits))
+    # No other point has both so small a norm and so small an error as the fit.
+    rest = (radii_sq != norm_sq) | ("max_train_error" in rows)
+    allowed = rows.get("max_train_error", error)
+    worst[rest], only_bound[rest] = problem.worst_within(radii_sq[rest], allowed[rest])
     values = {
         "A": psi1 * norm_sq,
         "R": risk,
@@ -88,6 +93,8 @@ def solve_rows(
         "rank_deficient": np.full(len(fits), not problem.design.has_full_rank),
         "no_interpolator": np.full(len(fits), problem.fit().train_error > 0),
         "dual_bound": only_bound,
+        "ill_conditioned": problem.is_in_doubt(norm_sq, risk)
+        | problem.is_in_doubt(radii_sq, worst),
     }
     if details:
         sensitivity = problem.design.noise_sensitivity

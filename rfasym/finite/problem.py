@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from rfasym.arrays import FloatArray
+from rfasym.arrays import Array, FloatArray
 from rfasym.finite.design import Design
 from rfasym.finite.trust_region import Maximum, Quadratic
 
 # Training errors this close are the same error.
 _SAME_ERROR = 1e-9
+_RISK_ACCURACY = 1e-4
 
 
 class Fit(NamedTuple):
@@ -32,8 +33,11 @@ class Dual(NamedTuple):
 
 
 class Problem:
-    def __init__(self, design: Design, y: FloatArray, risk: Quadratic) -> None:
+    def __init__(
+        self, design: Design, y: FloatArray, risk: Quadratic, moment_error: float = 0.0
+    ) -> None:
         self.design, self.y, self.risk = design, y, risk
+        self._moment_error = moment_error
         self._fits: dict[float, Fit] = {}
 
     def fit(self, penalty: float = 0.0) -> Fit:
@@ -57,6 +61,14 @@ class Problem:
         least = self.fit()
         g = (self.risk.times(least.a) + self.risk.g) @ self.design.null_basis
         return Quadratic(self.design.on_null_space(self.risk.matrix), g, least.risk)
+
+    def is_in_doubt(self, norm_sq: FloatArray, risk: FloatArray) -> Array:
+        """Where a is so long that the error of Ω shows in its risk."""
+        return self._moment_error * norm_sq > _RISK_ACCURACY * (self.risk.constant + abs(risk))
+
+    def _error_of(self, a: FloatArray) -> float:
+        """From the residuals: the quadratic form cancels near an exact fit."""
+        return float(np.mean((self.y - self.design.Z @ a) ** 2))
 
     def uniform(self, radii_sq: Sequence[float]) -> list[float]:
         return [found.value for found in self.gap.maximise(radii_sq)]
@@ -96,15 +108,15 @@ class Problem:
             return self.risk.minus(eta, self.train_error).maximise([radius_sq])[0]
 
         def overshoot(log_eta: float) -> float:
-            return self.train_error(at(math.exp(log_eta)).point) - error
+            return self._error_of(at(math.exp(log_eta)).point) - error
 
         free = at(0.0)
-        if self.train_error(free.point) <= error:
+        if self._error_of(free.point) <= error:
             return free.value, False
         if radius_sq < self.fit().norm_sq:
             closest = (-self.train_error).maximise([radius_sq])[0]
-            if -closest.value > error * (1 - _SAME_ERROR):
-                reachable = -closest.value <= error * (1 + _SAME_ERROR)
+            if self._error_of(closest.point) > error * (1 - _SAME_ERROR):
+                reachable = self._error_of(closest.point) <= error * (1 + _SAME_ERROR)
                 return self.risk(closest.point) if reachable else np.nan, False
         low, high = -1.5, 1.5
         while high < 25 and overshoot(high) > 0:
@@ -114,7 +126,7 @@ class Problem:
         bracketed = low > -40 and high < 25
         eta = math.exp(brentq(overshoot, low, high, xtol=1e-9) if bracketed else low)
         found = at(eta)
-        attained = abs(self.train_error(found.point) - error) * eta <= 1e-5 * abs(
+        attained = abs(self._error_of(found.point) - error) * eta <= 1e-5 * abs(
             found.value + eta * error
         )
         return found.value + eta * error, not attained

@@ -19,6 +19,12 @@ from rfasym.arrays import FloatArray
 
 _ANGLE_CELLS = 4096
 _BLOCK_COLUMNS = 32
+_NEGLIGIBLE = 1e-14
+
+
+def _terms(d: int) -> int:
+    """Off the diagonal Q_k falls like k^(1 − d/2), so only a small d needs many."""
+    return 4096 if d < 16 else 384
 
 
 def sample_directions(rng: np.random.Generator, count: int, d: int) -> FloatArray:
@@ -33,6 +39,15 @@ class Series:
     d: int
     coefficients: FloatArray
     second_moment: float
+
+    @property
+    def moment_error(self) -> float:
+        """Of an entry of Ω: rounding, and about one term for the oscillating rest of the series."""
+        last_terms = np.sum(self.coefficients[-2:] ** 2) * len(self.coefficients) ** (
+            1 - self.d / 2
+        )
+        is_cut_off = len(self.coefficients) == _terms(self.d)
+        return float(_NEGLIGIBLE * self.second_moment + is_cut_off * last_terms)
 
     def moment_with(self, other: "Series", cosines: FloatArray) -> FloatArray:
         total, previous, current = (
@@ -51,8 +66,7 @@ class Series:
 
 def expand(function: Function, shift: float, d: int) -> Series:
     """The series of function − shift."""
-    # Off the diagonal Q_k falls like k^(1 − d/2), so only a small d needs many terms.
-    terms = 4096 if d < 16 else 384
+    terms = _terms(d)
     radius = math.sqrt(d)
     reach = min(radius, REACH)
 
@@ -75,7 +89,7 @@ def expand(function: Function, shift: float, d: int) -> Series:
     for k in range(1, terms + 1):
         coefficients.append(float(projector @ current))
         left -= coefficients[-1] ** 2
-        if k > 1 and left < 1e-14 * second_moment:
+        if k > 1 and left < _NEGLIGIBLE * second_moment:
             break
         following = (
             1 / radius

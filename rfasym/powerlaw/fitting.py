@@ -13,6 +13,9 @@ from rfasym.powerlaw.slopes import LogCurve
 # A change of slope across the window that is worth a warning, if it is also significant.
 _NOTABLE_DRIFT = 0.02
 _DRIFT_CONFIDENCE = 0.9975
+# Fewer points than this can't tell a bend from scatter, so a large change warns regardless.
+_FEWEST_FOR_SCATTER = 8
+_LARGE_DRIFT = 0.1
 _POINTS_FOR_START = 2000
 
 
@@ -77,7 +80,7 @@ class _Problem:
             max_nfev=200,
             **tolerances,
         )
-        return np.asarray(found.x)
+        return np.asarray(found.x if found.success else np.nan * found.x)
 
 
 def _regress(design: FloatArray, residuals: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -111,6 +114,8 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
     problem = _Problem(np.log(x) - centre, y / unit, None if floor is None else floor / unit)
     with np.errstate(all="ignore"):
         parameters = problem.solve()
+        if not np.isfinite(parameters).all() or parameters[0] == 0:
+            return PowerLaw(status="floor_unidentified" if floor is None else "no_convergence")
         errors = _regress(problem.jacobian(parameters), problem.residuals(parameters))[1]
         floor_stderr, unidentified = 0.0, False
         crossed = floor is not None and bool(y.min() < floor < y.max())
@@ -128,7 +133,10 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
         slope, slope_error = LogCurve.of(x, y, floor, parameters[0]).far_slope()
         far_excess = unit * parameters[0] * np.exp(exponent * problem.u.max())
         slope_error = np.hypot(slope_error, exponent * floor_stderr / far_excess)
-        strays = abs(slope - exponent) > _NOTABLE_DRIFT + 4 * slope_error
+        allowed = _NOTABLE_DRIFT + 4 * slope_error
+        if len(np.unique(x)) < _FEWEST_FOR_SCATTER:
+            allowed = min(allowed, _LARGE_DRIFT)
+        strays = abs(slope - exponent) > allowed
         warnings = {
             "drifting": strays or _bends(problem, parameters),
             "floor_unidentified": unidentified,

@@ -122,3 +122,19 @@ def test_digits_is_the_remedy_that_the_status_names(setting):
 def test_one_tenth_means_one_tenth():
     table = rfasym.curve(0.1, tau2=0.1, signal=0, mu1=0, mu_star=1, digits=50)
     assert mpmath.nstr(table.A.item(), 50) == "0.01"
+
+
+def test_a_ball_within_rounding_of_the_least_norm():
+    far = {"psi2": 1e12, "mu1": 10, "mu_star": 0.1, "ball": 0.01}
+    assert rfasym.curve(**far).status == "needs_digits"
+    for setting in (far, far | {"psi2": 1e45}):
+        precise = rfasym.curve(**setting, digits=8)
+        assert float(precise["T"] / precise.R) == pytest.approx(4)
+    pasted = rfasym.curve(1.5, psi1=200, tau2=0.1, ball=rfasym.curve(1.5, psi1=200, tau2=0.1).A)
+    assert pasted["T"] == pasted.R
+
+
+def test_one_undecidable_column_spares_the_others():
+    table = rfasym.curve(2, psi1=1, mu1=0, mu_star=1, max_train_error=0.5, ball=10, digits=5)
+    assert (table.status, table.R) == ("needs_digits", 2)
+    assert rfasym.curve(2, psi1=2, alpha=0).U == 0

@@ -89,6 +89,28 @@ def test_uncentred_columns_give_plain_least_squares(digits):
     assert pytest.approx((a @ a, np.mean((test_x @ a - test_y) ** 2))) == (table.A, table.R)
 
 
+def test_repeated_rows_and_an_intercept_keep_their_weight():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.random((400, 3)) < [0.5, 0.1, 0.1], np.ones(400)])
+    y = 5 + x[:, 0] + 10 * x[:, 1] * x[:, 2]
+    table = rfasym.measure((x[:200], y[:200]), (x[200:], y[200:]), centre=False)
+    assert (
+        pytest.approx(np.mean((x[200:] @ np.linalg.lstsq(x[:200], y[:200])[0] - y[200:]) ** 2))
+        == table.R
+    )
+
+
+def test_repeated_rows_interpolate_only_with_one_label():
+    rng = np.random.default_rng(0)
+    x, test = (
+        rng.standard_normal((3, 6))[[0, 1, 2, 0]],
+        (rng.standard_normal((2000, 6)), rng.standard_normal(2000)),
+    )
+    same, other = (rfasym.measure((x, [1, 2, 3, label]), test, alpha=2) for label in (1, 4))
+    assert same["T"] == pytest.approx(rfasym.measure((x[:3], [1, 2, 3]), test, alpha=2)["T"])
+    assert other.status.item().startswith("no_interpolator;rank_deficient")
+
+
 def test_frames_without_their_old_index_and_with_a_huge_column():
     rows = np.random.default_rng(0).standard_normal((30, 4))
     frame = pandas.DataFrame(rows, columns=["Unnamed: 0", "a", "b", "y"]).assign(blank=np.nan)
@@ -109,13 +131,14 @@ def test_files_with_what_real_data_has(tmp_path):
     paths = tmp_path / "train.csv", tmp_path / "test.csv"
     table = rfasym.measure(*paths, label="y", drop="id")
     clean = rfasym.measure(
-        ([[1, 0.5], [0, 2], [3, 1]], [2, 1, 0]), ([[1, 0.5], [2, 1], [1, 3], [1, 1]], [1, 2, 0, 1])
+        ([[1, 0.5], [1, 0.5], [0, 2], [3, 1]], [1, 3, 1, 0]),
+        ([[1, 0.5], [2, 1], [1, 3], [1, 1]], [1, 2, 0, 1]),
     )
-    assert (table.n, table.p, table.R) == pytest.approx((3, 2, float(clean.R)))
+    assert (table.n, table.p, table.R) == pytest.approx((4, 2, float(clean.R)))
     for finding in (
         "1 training rows with a missing",
         "1 constant",
-        "1 repeated",
+        "1 training rows repeat",
         "1 test rows repeat",
     ):
         assert any(note.startswith(finding) for note in table.notes)

@@ -98,3 +98,24 @@ def test_compare_gives_the_gap_in_standard_errors():
 def test_a_size_that_will_not_fit_is_refused_with_the_estimate():
     with pytest.raises(rfasym.InputError, match=r"--N 3000000 .* about [\d,.]+ GiB"):
         rfasym.simulate(d=100, N=3 * 10**6, n=100)
+
+
+def test_a_fit_too_long_for_float64_has_no_risk():
+    table = rfasym.simulate(d=3, N=200, n=[5, 85], activation="sin", tau2=0.1, reps=3)
+    assert table.status[0] == "ok"
+    assert "ill_conditioned" in table.status[1]
+    assert np.isnan([table.R[1], table["T"][1]]).all()
+
+
+def test_no_mean_quietly_leaves_repetitions_out():
+    table = rfasym.simulate(
+        **SMALL | {"reps": 20}, tau2=0.1, max_train_error=0.3, ball=8, details=True
+    )
+    assert (table.infeasible, table.status) == (0, "needs_interpolator")
+    assert np.isnan(table.R_best)
+    assert "no_theory" in rfasym.simulate(**SMALL, alpha=1e13, compare=True).status.item()
+
+
+def test_the_fit_alone_meets_its_own_norm_and_error():
+    table = rfasym.simulate(**SMALL, ridge=[0, 1e-6, 1], alpha=1, max_train_error="fit")
+    np.testing.assert_array_equal(table.samples["T"], table.samples["R"])

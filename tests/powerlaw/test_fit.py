@@ -114,3 +114,13 @@ def test_real_learning_curves(shared):
     assert (groups.exponent[row].item(), groups.floor[row].item()) == pytest.approx(
         (-0.267, 1.792), abs=5e-4
     )
+
+
+def test_few_points_and_failed_fits_are_not_ok():
+    assert (
+        rfasym.fit("psi2", "T_excess", data=rfasym.curve("1..1e4:log5", tau2=0.1)).status
+        == "drifting"
+    )
+    narrow = np.linspace(1000, 1001, 20)
+    assert rfasym.fit(narrow, 0.1 + narrow**-0.5, floor="fit").status == "floor_unidentified"
+    assert rfasym.fit(narrow, np.full(20, 2), floor=2).status == "no_convergence"

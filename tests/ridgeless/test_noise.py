@@ -193,3 +193,10 @@ def test_without_the_extras_the_install_command_is_named(monkeypatch, tmp_path):
         rfasym.train(tmp_path / "map.json", n=5)
     with pytest.raises(rfasym.InputError, match=r'pip install "\.\[cluster\]"'):
         rfasym.noise("sphere", n=5, scheduler="tcp://127.0.0.1:1")
+
+
+def test_one_feature_and_finite_inputs_near_the_peak():
+    assert rfasym.noise("gaussian", p=1, n=3, reps=20).status == "heavy_tail"
+    assert rfasym.noise("sphere", p=1, n=3, reps=20).status == "ok"
+    rows = np.random.default_rng(0).standard_normal((40, 3))
+    assert rfasym.noise("gaussian", inputs=rows, n=3, reps=20).status == "heavy_tail"
