@@ -8,17 +8,17 @@ from numpy.typing import ArrayLike
 
 from rfasym import status
 from rfasym.activations.function import Spec
-from rfasym.api.feature_maps import Features, Widths, choose_map
+from rfasym.api.feature_maps import ChosenMap, Features, Widths, choose_map
 from rfasym.api.grid import Numbers, make_grid
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
 from rfasym.arrays import Array, FloatArray
 from rfasym.errors import InputError
-from rfasym.montecarlo.runner import fingerprint, run
-from rfasym.montecarlo.statistics import is_heavy_tailed, mean_and_stderr
+from rfasym.montecarlo.runner import Plan, fingerprint, run
 from rfasym.ridgeless import formulas
-from rfasym.ridgeless.estimator import RANK_CHECK, Estimator
+from rfasym.ridgeless.estimator import Estimator
 from rfasym.ridgeless.inputs import Inputs
 from rfasym.ridgeless.maps import Coordinates
+from rfasym.ridgeless.summaries import Summary, rank_columns, rank_verdict
 from rfasym.tables.atomic import PathLike
 from rfasym.tables.table import Table
 
@@ -114,101 +114,33 @@ def noise(
         conditions["no_formula"] = np.isnan(exact)
     else:
         task = Estimator(chosen.family, source, counts, whiten, check_rank)
-        if source.rows is not None and task.training_rows >= len(source.rows):
-            raise InputError(
-                f"--n {task.training_rows}: of {len(source.rows)} rows none is left for Σ; lower it"
-            )
-        task.require_memory(plan.local_workers)
-        settings = {
-            "command": "noise",
-            **chosen.settings,
-            "whiten": whiten,
-            "check_rank": check_rank,
-        }
-        settings["sizes"] = sizes_setting(counts)
-        settings["inputs"] = source.is_gaussian if source.rows is None else fingerprint(source.rows)
-        draws = run(task, task.width, plan, settings)
-        # A column at a time, so that no second copy of the draws is ever made.
-        summaries = np.array([_summary(column) for column in draws.T[: task.traces]])[row_of]
-        estimate, extra["deficient"], found = _judged(
-            summaries, samples, width, exact, source.rows is None
-        )
-        values |= estimate
-        conditions |= found | {"one_draw": np.asarray(plan.reps == 1)}
+        draws = _draw(task, plan, chosen)
+        summary = Summary.of(draws[:, : task.traces], row_of)
+        infinite, heavy = summary.tails(samples, width, exact, continuous=source.rows is None)
+        values["noise"] = np.where(infinite, exact, summary.mean)
+        values["noise_stderr"] = np.where(infinite, np.nan, summary.stderr)
+        values["noise_median"], extra["deficient"] = summary.median, summary.deficient
+        conditions |= {"infinite_mean": infinite, "heavy_tail": heavy}
+        conditions |= {"rank_deficient": summary.deficient > 0, "one_draw": np.asarray(reps == 1)}
         if check_rank:
-            checks = draws[:, task.traces :].reshape(plan.reps, len(counts), len(RANK_CHECK))
-            extra |= _rank_columns(checks, np.array(list(counts)), width)
+            extra |= rank_columns(draws[:, task.traces :], np.array(list(counts)), width)
             values["effective_bound"] = formulas.noise_bound(samples, extra["effective_p"])
     columns |= {
         name: np.where(variance == 0, 0, column) * variance for name, column in values.items()
     }
     conditions["infinite_mean"] = conditions["infinite_mean"] & (variance > 0)
     columns |= extra | {"status": status.labels(status.codes(conditions))}
-    return Table("noise", columns, parameters, _rank_verdict(extra) if check_rank else [])
+    return Table("noise", columns, parameters, [rank_verdict(extra)] if check_rank else [])
 
 
-def _summary(signed: FloatArray) -> tuple[float, ...]:
-    draws = abs(signed)
-    mean, stderr = map(float, mean_and_stderr(draws))
-    return (
-        mean,
-        stderr,
-        float(np.median(draws)),
-        int(np.signbit(signed).sum()),
-        is_heavy_tailed(draws),
-    )
-
-
-def _judged(
-    summaries: Array, n: Array, p: Array, exact: Array, continuous: bool
-) -> tuple[dict[str, Array], Array, dict[str, Array]]:
-    """Near the peak P(trace > t) falls like t^−(|n − p| + 1)/2, whatever a sample suggests.
-
-    That is a theorem for Gaussian features, and holds for others that can come arbitrarily close
-    to losing rank, as continuous ones generically do.
-    """
-    mean, stderr, median, deficient, looks_heavy = np.moveaxis(summaries, -1, 0)
-    # The bound is attained only where the trace is a constant.
-    generic = (deficient == 0) & (exact != formulas.noise_bound(n, p))
-    # One row or one column may well be bounded away from 0, and a finite set of inputs has a mean.
-    unbounded = generic & np.isnan(exact) & (np.minimum(n, p) > 1) & continuous
-    infinite = np.isinf(exact) | (unbounded & (abs(n - p) <= 1))
-    heavy = ~infinite & ((looks_heavy == 1) | (generic & (abs(n - p) <= 3)))
-    estimate = {
-        "noise": np.where(infinite, exact, mean),
-        "noise_stderr": np.where(infinite, np.nan, stderr),
-        "noise_median": median,
-    }
-    conditions = {"infinite_mean": infinite, "heavy_tail": heavy, "rank_deficient": deficient > 0}
-    return estimate, deficient.astype(int), conditions
-
-
-def _rank_columns(checks: FloatArray, sizes: Array, p: Array) -> dict[str, Array]:
-    inverse_condition, full_rank, dimension = np.moveaxis(checks, -1, 0)
-    by_size = {
-        "frk_share": full_rank.mean(axis=0),
-        "cov_share": (dimension == sizes).mean(axis=0),
-        "inverse_condition": inverse_condition.max(axis=0),
-        "effective_p": dimension.max(axis=0).astype(int),
-    }
-    return {name: column[np.searchsorted(sizes, p)] for name, column in by_size.items()}
-
-
-def _rank_verdict(columns: dict[str, Array]) -> list[str]:
-    verdicts = [
-        f"({name.upper()}) "
-        + (
-            "held in every draw"
-            if (share == 1).all()
-            else "failed in some draws"
-            if share.any()
-            else "failed in every draw"
+def _draw(task: Estimator, plan: Plan, chosen: ChosenMap) -> FloatArray:
+    rows = task.inputs.rows
+    if rows is not None and task.training_rows >= len(rows):
+        raise InputError(
+            f"--n {task.training_rows}: of {len(rows)} rows none is left for Σ; lower it"
         )
-        for name in ("frk", "cov")
-        for share in [columns[f"{name}_share"]]
-    ]
-    return [
-        f"{' and '.join(verdicts)}. For an analytic map on inputs with a density, an "
-        "inverse_condition far above 1e-16 shows both (Proposition 9); otherwise "
-        "the bound holds with effective_p (Remark 7)"
-    ]
+    task.require_memory(plan.local_workers)
+    settings = {"command": "noise", **chosen.settings, "sizes": sizes_setting(task.counts)}
+    settings |= {"whiten": task.whiten, "check_rank": task.check_rank}
+    settings["inputs"] = task.inputs.is_gaussian if rows is None else fingerprint(rows)
+    return run(task, task.width, plan, settings)

@@ -61,8 +61,9 @@ def _solve_chunk(solver: Solver, points: Values) -> Values:
 def _explain_blanks(values: Values) -> Values:
     """A search that failed leaves NaN and no status; a blank must never pass for `ok`."""
     for name in values.keys() & {"A", "T", "U", "R_best", "norm_U", "norm_T"}:
-        failed = (values[name] != values[name]) & (values["status"] == 0)
-        values["status"][failed] = status.code("needs_digits")
+        always_exists = name in ("A", "U")
+        failed = (values[name] != values[name]) & (always_exists | (values["status"] == 0))
+        values["status"][failed] |= status.code("needs_digits")
     return values
 
 

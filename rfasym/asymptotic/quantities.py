@@ -50,7 +50,8 @@ class CurveColumns:
         worst = exact
         if (error != 0).any():
             at_fit = "max_train_error" not in points
-            worst = _within_error(model, ball, error, exact, fit, least, at_fit, ridge)
+            near = _within_error(model, ball, error, fit, least, at_fit, ridge)
+            worst = {name: np.where(error == 0, exact[name], near[name]) for name in near}
         unexplained = points.get("nonlinear", 0)
         columns = {
             "ridge": ridge,
@@ -114,19 +115,14 @@ def _within_error(
     model: Model,
     ball: Array,
     error: Array,
-    exact: Values,
     fit: Values,
     least: Values,
     at_fit: bool,
     ridge: Array,
 ) -> Values:
+    """T where the training error may be above 0."""
     cases = Cases(model, "excess")
-    cases.solve(
-        error == 0,
-        lambda _, *given: dict(zip(("excess", "status"), given, strict=True)),
-        exact["excess"],
-        exact["status"],
-    )
+    cases.set(error == 0)
     cases.set(error != error, "needs_digits")
     if at_fit:
         # No other point has both so small a norm and so small an error as the fit.
