@@ -22,14 +22,24 @@ _LEARNING_RATE = 1e-3
 _RIDGE = 1e-12
 
 
+def _inverse(gram: Any) -> Any:
+    """With its derivative, −X·dG·X, written as products.
+
+    Differentiating `inv` itself runs batched triangular solves side by side, and on two cores
+    jaxlib 0.10 deadlocks on them.
+    """
+    gram = gram + _RIDGE * jnp.eye(gram.shape[-1])
+    fixed = jax.lax.stop_gradient(gram)
+    inverse = jnp.linalg.inv(fixed)
+    return inverse - inverse @ (gram - fixed) @ inverse
+
+
 def noise_loss(Z: Any, moment: Any) -> Any:
     """The mean of tr((Z⁺)ᵀΣZ⁺) over a batch of feature matrices."""
     n, p = Z.shape[1:]
     if n >= p:
-        return jnp.mean(
-            jnp.sum(jnp.linalg.inv(Z.mT @ Z + _RIDGE * jnp.eye(p)) * moment, axis=(1, 2))
-        )
-    pseudoinverse = jnp.linalg.solve(Z @ Z.mT + _RIDGE * jnp.eye(n), Z)
+        return jnp.mean(jnp.sum(_inverse(Z.mT @ Z) * moment, axis=(1, 2)))
+    pseudoinverse = _inverse(Z @ Z.mT) @ Z
     return jnp.mean(jnp.sum((pseudoinverse @ moment) * pseudoinverse, axis=(1, 2)))
 
 

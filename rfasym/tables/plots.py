@@ -71,7 +71,11 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
             if f"{name}_median" in table and (no_mean := np.isnan(ys)).any():
                 medians = lines(f"{name}_median")[row][order]
                 ax.plot(
-                    xs[no_mean], medians[no_mean], "x", color=style["color"], label="its median"
+                    xs[no_mean],
+                    medians[no_mean],
+                    "x",
+                    color=style["color"],
+                    label=f"{label}, median",
                 )
             if f"{name}_theory" in table:
                 ax.plot(xs, lines(f"{name}_theory")[row][order], color=style["color"])

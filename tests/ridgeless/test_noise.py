@@ -1,5 +1,6 @@
 import itertools
 import json
+import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
@@ -176,6 +177,13 @@ def test_training_lowers_the_noise_and_noise_reads_the_file(n, tmp_path):
     assert abs(losses[-50:].mean() - after.noise) < 4 * np.hypot(
         losses[-50:].std() / 50**0.5, after.noise_stderr
     )
+
+
+def test_training_at_the_papers_batch_size_finishes(tmp_path):
+    """In a process of its own, because the fault that this guards against is a deadlock."""
+    flags = ["--n", "60", "--widths", "none", "--steps", "30", "-o", tmp_path / "map.json"]
+    command = [sys.executable, "-m", "rfasym_cli", "train", *flags]
+    assert len(subprocess.run(command, capture_output=True, timeout=120).stdout.splitlines()) == 31
 
 
 def test_a_version_1_map_opens():
