@@ -33,6 +33,8 @@ class Checkpoint:
         # SQLite takes any file of one byte for an empty database, and would overwrite it.
         if self._pragma("page_count") == 0 and os.path.getsize(self._path) == 0:
             with self._database as database:
+                # A default page holds only one repetition of 256 rows, and wastes half of itself.
+                database.execute("PRAGMA page_size = 32768")
                 database.execute("BEGIN")
                 database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
                 database.execute(f"PRAGMA user_version = {_VERSION}")

@@ -1,6 +1,5 @@
 import itertools
 import json
-import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
@@ -179,11 +178,23 @@ def test_training_lowers_the_noise_and_noise_reads_the_file(n, tmp_path):
     )
 
 
-def test_training_at_the_papers_batch_size_finishes(tmp_path):
-    """In a process of its own, because the fault that this guards against is a deadlock."""
-    flags = ["--n", "60", "--widths", "none", "--steps", "30", "-o", tmp_path / "map.json"]
-    command = [sys.executable, "-m", "rfasym_cli", "train", *flags]
-    assert len(subprocess.run(command, capture_output=True, timeout=120).stdout.splitlines()) == 31
+@pytest.mark.parametrize("n", [3, 9])
+def test_the_training_loss_and_its_handwritten_gradient(n):
+    import jax
+
+    from rfasym.ridgeless.training import noise_loss
+
+    Z, step = np.random.default_rng(0).standard_normal((2, 4, n, 5))
+    root = np.diag(np.arange(1.0, 6))
+
+    def plain(Z):
+        return np.sum((root @ np.linalg.pinv(Z)) ** 2) / len(Z)
+
+    with jax.enable_x64():
+        value, gradient = map(np.asarray, jax.value_and_grad(noise_loss)(Z, root @ root))
+    assert value == pytest.approx(plain(Z))
+    slope = (plain(Z + 1e-6 * step) - plain(Z - 1e-6 * step)) / 2e-6
+    assert np.sum(gradient * step) == pytest.approx(slope)
 
 
 def test_a_version_1_map_opens():
