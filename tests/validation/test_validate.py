@@ -103,6 +103,7 @@ def test_the_whole_table_and_the_exit_code(cli, monkeypatch):
         "0.2",
     )
     assert cli(*own).code == 0
+    assert cli(*own[:4], "--psi1", "1.5", "--ridge", "0.01").code == 0
     monkeypatch.setattr(suite, "Theory", lambda: altered(lambda columns: {"R": 2 * columns["R"]}))
     result = cli(*own)
     assert result.code == 1

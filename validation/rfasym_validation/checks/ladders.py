@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,8 @@ from rfasym_validation.checks.verdicts import Check, Theory
 
 _LARGEST_SIDE = 6000
 _FEWEST_REPS = 12
+# Below this μ₁/μ⋆ the ladder lies where the bias turns from d^(−1/2) to 1/d, and fits neither.
+_WEAKLY_LINEAR = 0.5
 
 
 class Effort(NamedTuple):
@@ -45,8 +47,13 @@ class Study:
 
     def sizes(self, effort: Effort) -> list[tuple[int, int, int, int]]:
         """(d, N, n, reps). d grows until N, n and, with no ridge, |N − n| are not small."""
-        distance = abs(self.psi1 - self.psi2) if not self.model.get("ridge") else 1
-        stretch = max(1, 0.5 / min(self.psi1, self.psi2, distance or 1e-9))
+        ignores_threshold = self.model.get("ridge") or all(
+            q.endswith("_U") for q in self.quantities
+        )
+        distance = 1 if ignores_threshold else abs(self.psi1 - self.psi2)
+        if distance == 0:
+            raise rfasym.InputError("--psi1 equals --psi2, where the fit diverges; add --ridge")
+        stretch = max(1, 0.5 / min(self.psi1, self.psi2, distance))
         side = max(self.psi1, self.psi2) * stretch
         if side * effort.d[-1] > _LARGEST_SIDE:
             raise rfasym.InputError(
@@ -90,7 +97,7 @@ class Ladder(NamedTuple):
             name: float(each[name])
             for each in found
             for name in each
-            if name in (*self.study.quantities, "mu1")
+            if name in (*self.study.quantities, "mu1", "mu_star")
         }
 
     def checks(self, theory: Theory) -> Iterator[Check]:
@@ -108,7 +115,7 @@ class Ladder(NamedTuple):
                     f"share without {name}", source, 1.0, missing, trusted=missing in (0, 1)
                 )
             else:
-                rate = (
-                    2 / 3 if quantity.startswith("edge") else 0.5 if values[-1]["mu1"] == 0 else 1.0
-                )
-                yield extrapolate(name, source, rungs, rate)
+                linearity = abs(values[-1]["mu1"]) / values[-1]["mu_star"]
+                rate = 0.5 if linearity == 0 else 2 / 3 if quantity.startswith("edge") else 1.0
+                check = extrapolate(name, source, rungs, rate)
+                yield replace(check, trusted=False) if 0 < linearity < _WEAKLY_LINEAR else check
