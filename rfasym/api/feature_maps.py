@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from rfasym.activations.function import resolve
+from rfasym.activations.hermite import coefficients
 from rfasym.api.grid import single, whole
 from rfasym.api.sampling import function_setting
 from rfasym.errors import InputError, flag, quoted, suggestion
@@ -106,7 +107,7 @@ def _built_in(kind: str, d: int | None, chosen: dict[str, Any]) -> ChosenMap:
     if "activation" in chosen:
         function, widths = resolve(chosen["activation"]), parse_widths(chosen["widths"])
         columns |= {"activation": function.name, "widths": ",".join(map(str, widths)) or "none"}
-        settings["activation"] = function_setting(function)
+        settings["activation"] = function_setting(coefficients(function))
         if kind == "network":
             family = networks.RandomNetwork(function, widths, bool(chosen["bias"]))
             columns["bias"] = int(family.bias)

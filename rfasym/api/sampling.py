@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rfasym.activations.function import Function
-from rfasym.activations.hermite import coefficients
+from rfasym.activations.hermite import Coefficients
 from rfasym.api.grid import whole
 from rfasym.arrays import Array
 from rfasym.errors import InputError
@@ -44,9 +43,9 @@ def grid_settings(grid: Mapping[str, Array]) -> dict[str, str]:
     return {name: fingerprint(column.ravel()) for name, column in grid.items()}
 
 
-def function_setting(function: Function | None) -> list[str] | None:
+def function_setting(found: Coefficients) -> list[str]:
     """Stands for a function among a checkpoint's settings, however it was spelt."""
-    return None if function is None else [f"{mu:.10g}" for mu in coefficients(function)[:3]]
+    return [f"{mu:.10g}" for mu in found[:3]]
 
 
 def distinct_sizes(p: Array, n: Array) -> tuple[dict[int, Array], Array]:

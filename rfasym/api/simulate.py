@@ -96,7 +96,7 @@ def simulate(
     }
     task = Simulation(populations, rows, details)
     settings = {"command": "simulate", "centre": centre, "details": details, **grid_settings(grid)}
-    settings |= {"activation": function_setting(features), "target": function_setting(labels)}
+    settings |= {"activation": function_setting(found), "target": function_setting(label_found)}
     draws = run(task, len(task.quantities) * grid["d"].size, plan, settings)
     by_quantity = np.moveaxis(draws.reshape(plan.reps, -1, *grid["d"].shape), 1, 0)
     samples = dict(zip(task.quantities, by_quantity, strict=True))
