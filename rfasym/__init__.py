@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rfasym.errors import InputError
-from rfasym.tables.canvas import COLOURS
-from rfasym.tables.files import load
-from rfasym.tables.table import Table
+from rfasym.core.errors import InputError
+from rfasym.core.table import Table
+from rfasym.io.files import load
+from rfasym.plots.canvas import COLOURS
 
 if TYPE_CHECKING:
     from rfasym.api.activation import activation

@@ -6,16 +6,19 @@ import pytest
 import rfasym
 
 ROOT = Path(__file__).parents[1]
-SHARED = {"arrays", "errors", "status"}
-SAMPLING = {"activations", "montecarlo", "tables"}
+SHARED = {"core"}
+SAMPLING = {"activations", "montecarlo", "io"}
 # What each part of the library may import, besides itself and SHARED.
 ALLOWED = {
+    "core": {"io", "plots"},
     "activations": set(),
-    "asymptotic": set(),
-    "tables": set(),
+    "codegen": set(),
+    "theory": set(),
+    "io": set(),
+    "plots": {"io"},
     "powerlaw": set(),
-    "symbolic": {"tables"},
-    "montecarlo": {"tables"},
+    "symbolic": {"codegen", "io"},
+    "montecarlo": {"io"},
     "finite": SAMPLING,
     "ridgeless": SAMPLING,
     "empirical": SAMPLING | {"finite", "ridgeless"},

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rfasym.status import EXPLANATIONS
+from rfasym.core.status import EXPLANATIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

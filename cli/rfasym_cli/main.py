@@ -8,8 +8,8 @@ from importlib import import_module
 import click
 
 import rfasym
-from rfasym.errors import quoted, suggestion
-from rfasym.tables.text import printable
+from rfasym.core.errors import quoted, suggestion
+from rfasym.io.text import printable
 
 COMMANDS = (
     "curve",

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from rfasym.errors import flag
+from rfasym.core.errors import flag
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 

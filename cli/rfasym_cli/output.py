@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from rfasym import InputError, Table
-from rfasym.tables import canvas
-from rfasym.tables.atomic import check_writable
-from rfasym.tables.files import FORMATS, format_of, render
-from rfasym.tables.text import printable
+from rfasym.io.atomic import check_writable
+from rfasym.io.files import FORMATS, format_of, render
+from rfasym.io.text import printable
+from rfasym.plots import canvas
 from rfasym_cli.options import Decorator, given
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from rfasym.activations.evaluate import array_operations, evaluate, with_slope
 from rfasym.activations.parser import Node, parse
-from rfasym.arrays import FloatArray
-from rfasym.errors import InputError, flag, quoted
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError, flag, quoted
 
 Spec: TypeAlias = str | Callable[[Any], Any]
 

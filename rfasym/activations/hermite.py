@@ -8,7 +8,7 @@ from rfasym.activations.breakpoints import breakpoints
 from rfasym.activations.function import Function
 from rfasym.activations.parser import depends_on_x
 from rfasym.activations.quadrature import adapt
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 # The Gaussian density here is 1e-314, the end of float64.
 REACH = 38.0

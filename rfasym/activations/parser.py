@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rfasym.activations.vocabulary import BINARY, CONSTANTS, FUNCTIONS, SYNONYMS
-from rfasym.errors import InputError, quoted, suggestion
+from rfasym.core.errors import InputError, quoted, suggestion
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 100

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 _DEGREE = 32
 _MAX_OPEN_PANELS = 30_000

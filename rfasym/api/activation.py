@@ -2,9 +2,9 @@
 
 from rfasym.activations.function import Spec, resolve
 from rfasym.activations.hermite import nonlinear_coefficients
-from rfasym.api.grid import whole
 from rfasym.api.setting import MAX_DIGITS, activation_notes, rounded
-from rfasym.tables.table import Table
+from rfasym.core.grid import whole
+from rfasym.core.table import Table
 
 # Covers the digits that μ⋆² = E σ² − μ₀² − μ₁² loses for the most nearly linear σ accepted.
 _GUARD_DIGITS = 32

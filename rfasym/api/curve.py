@@ -3,10 +3,10 @@
 import math
 
 from rfasym.activations.function import Spec
-from rfasym.api.grid import Numbers, is_word
 from rfasym.api.setting import Setting, ball_arguments, signal_argument
-from rfasym.asymptotic.quantities import CurveColumns
-from rfasym.tables.table import Table
+from rfasym.core.grid import Numbers, is_word
+from rfasym.core.table import Table
+from rfasym.theory.quantities import CurveColumns
 
 PARAMETER_ORDER = (
     *("psi1", "psi2", "tau2", "signal", "target", "activation", "mu1", "mu_star"),

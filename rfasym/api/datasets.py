@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from rfasym.core.errors import InputError, quoted
 from rfasym.empirical.cleaning import Data
-from rfasym.errors import InputError, quoted
-from rfasym.tables.columns import Columns, open_columns
-from rfasym.tables.numerals import NotANumberError
+from rfasym.io.columns import Columns, open_columns
+from rfasym.io.numerals import NotANumberError
 
 
 def _from_columns(columns: Columns, label: str, features: Sequence[str]) -> Data:

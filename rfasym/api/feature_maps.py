@@ -9,13 +9,13 @@ import numpy as np
 
 from rfasym.activations.function import resolve
 from rfasym.activations.hermite import coefficients
-from rfasym.api.grid import single, whole
 from rfasym.api.sampling import function_setting
-from rfasym.errors import InputError, flag, quoted, suggestion
+from rfasym.core.errors import InputError, flag, quoted, suggestion
+from rfasym.core.grid import single, whole
+from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import fingerprint
 from rfasym.ridgeless import maps, networks
 from rfasym.ridgeless.inputs import Inputs
-from rfasym.tables.atomic import PathLike
 
 Features: TypeAlias = PathLike | Callable[..., Any]
 Widths: TypeAlias = Sequence[int] | str

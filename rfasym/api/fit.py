@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rfasym.api.grid import is_word, name_list, single
-from rfasym.arrays import Array
-from rfasym.errors import InputError, quoted
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError, quoted
+from rfasym.core.grid import is_word, name_list, single
+from rfasym.core.table import Table
+from rfasym.io.columns import group_labels, open_columns
 from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
 from rfasym.powerlaw.slopes import LogCurve
-from rfasym.tables.columns import group_labels, open_columns
-from rfasym.tables.table import Table
 
 MAX_FITS = 10**4
 _POINTS_KEPT_FOR_PLOTS = 1000

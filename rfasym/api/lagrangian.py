@@ -4,10 +4,10 @@ import math
 
 from rfasym.activations.function import Spec
 from rfasym.api.curve import PARAMETER_ORDER
-from rfasym.api.grid import Numbers
 from rfasym.api.setting import Setting
-from rfasym.asymptotic.quantities import lagrangian_columns
-from rfasym.tables.table import Table
+from rfasym.core.grid import Numbers
+from rfasym.core.table import Table
+from rfasym.theory.quantities import lagrangian_columns
 
 
 def lagrangian(

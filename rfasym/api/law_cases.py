@@ -10,13 +10,13 @@ import numpy as np
 import sympy
 
 from rfasym.api.curve import curve
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
+from rfasym.core.table import Table
 from rfasym.symbolic import symbols
 from rfasym.symbolic.bound_kernels import w0
 from rfasym.symbolic.law import Law
 from rfasym.symbolic.sample_laws import against_samples, v
 from rfasym.symbolic.width_laws import against_width
-from rfasym.tables.table import Table
 
 QUANTITIES = ("A", "R", "T", "U")
 NUMBERS = ("limit", "exponent", "constant", "next_exponent", "next_constant", "onset")

@@ -7,12 +7,12 @@ import sympy
 
 from rfasym.activations.function import Spec
 from rfasym.api.curve import PARAMETER_ORDER
-from rfasym.api.grid import Numbers, only_one
 from rfasym.api.law_cases import NUMBERS, QUANTITIES, LawCase
 from rfasym.api.setting import Setting, ball_arguments
-from rfasym.errors import InputError, quoted
+from rfasym.core.errors import InputError, quoted
+from rfasym.core.grid import Numbers, only_one
+from rfasym.core.table import Table
 from rfasym.symbolic.display import equation
-from rfasym.tables.table import Table
 
 _MAX_POINTS = 1000
 

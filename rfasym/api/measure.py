@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from rfasym import status
 from rfasym.activations.function import Spec
 from rfasym.api.datasets import load_pair
 from rfasym.api.feature_maps import Features, Widths, choose_map
-from rfasym.api.grid import Numbers, make_grid, name_list
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
+from rfasym.core import status
+from rfasym.core.errors import InputError
+from rfasym.core.grid import Numbers, make_grid, name_list
+from rfasym.core.table import Table
 from rfasym.empirical.cleaning import check_scales, clean, standardised
 from rfasym.empirical.measurement import Measurement
-from rfasym.errors import InputError
+from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import fingerprint, run
 from rfasym.montecarlo.statistics import mean_and_stderr
 from rfasym.ridgeless.formulas import noise_bound
 from rfasym.ridgeless.inputs import Inputs
 from rfasym.ridgeless.maps import Coordinates
-from rfasym.tables.atomic import PathLike
-from rfasym.tables.table import Table
 
 _DEFAULT_REPS = 10
 _LARGE_SHIFT = 0.1

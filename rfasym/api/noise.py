@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rfasym import status
 from rfasym.activations.function import Spec
 from rfasym.api.feature_maps import ChosenMap, Features, Widths, choose_map
-from rfasym.api.grid import Numbers, make_grid
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
-from rfasym.arrays import Array, FloatArray
-from rfasym.errors import InputError
+from rfasym.core import status
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import InputError
+from rfasym.core.grid import Numbers, make_grid
+from rfasym.core.table import Table
+from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import Plan, fingerprint, run
 from rfasym.ridgeless import formulas
 from rfasym.ridgeless.estimator import Estimator
 from rfasym.ridgeless.inputs import Inputs
 from rfasym.ridgeless.maps import Coordinates
 from rfasym.ridgeless.summaries import Summary, rank_columns, rank_verdict
-from rfasym.tables.atomic import PathLike
-from rfasym.tables.table import Table
 
 
 def noise(

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from rfasym.activations.hermite import Coefficients
-from rfasym.api.grid import whole
-from rfasym.arrays import Array
-from rfasym.errors import InputError
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError
+from rfasym.core.grid import whole
+from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import Plan, fingerprint
-from rfasym.tables.atomic import PathLike
 
 MAX_ROWS = 10**5
 

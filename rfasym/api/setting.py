@@ -8,11 +8,11 @@ import numpy as np
 
 from rfasym.activations.function import Function, Spec, resolve
 from rfasym.activations.hermite import Coefficients, coefficients, nonlinear_coefficients
-from rfasym.api.grid import MAX_POINTS, Numbers, make_grid, only_one, whole
-from rfasym.arrays import Array
-from rfasym.asymptotic import precision
-from rfasym.errors import InputError
-from rfasym.tables.table import Table
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError
+from rfasym.core.grid import MAX_POINTS, Numbers, make_grid, only_one, whole
+from rfasym.core.table import Table
+from rfasym.theory import precision
 
 MAX_DIGITS = 200
 MAX_PRECISE_POINTS = 10**5
@@ -147,8 +147,8 @@ def _longest(grid: Mapping[str, Array]) -> int:
 
 def rounded(column: Any, digits: int) -> Any:
     """mpmath numbers cut to the digits that are right. Text is left alone."""
-    from rfasym.tables.files import from_decimals
-    from rfasym.tables.text import decimal
+    from rfasym.io.files import from_decimals
+    from rfasym.io.text import decimal
 
     array = np.asarray(column, dtype=object)
     if isinstance(array.flat[0], str):

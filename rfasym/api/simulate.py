@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from rfasym import status
 from rfasym.activations.function import Spec, resolve
 from rfasym.activations.hermite import coefficients, nonlinear_coefficients
 from rfasym.api.curve import curve
-from rfasym.api.grid import Numbers, is_word, make_grid
 from rfasym.api.lagrangian import lagrangian
 from rfasym.api.sampling import MAX_ROWS, function_setting, grid_settings, plan_of
 from rfasym.api.setting import activation_notes, ball_arguments, signal_argument
-from rfasym.arrays import Array
-from rfasym.errors import InputError
+from rfasym.core import status
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError
+from rfasym.core.grid import Numbers, is_word, make_grid
+from rfasym.core.table import Table
 from rfasym.finite.instance import FLAGS, Population, Simulation, require_memory
+from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import run
 from rfasym.montecarlo.statistics import mean_and_stderr
-from rfasym.tables.atomic import PathLike
-from rfasym.tables.table import Table
 
 _FREE_OF_THE_FITS_RISK = {"A", "U", "train_error", "lagrangian_U", "norm_U", "edge_U"}
 

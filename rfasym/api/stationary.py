@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rfasym.activations.function import Spec
-from rfasym.api.grid import Numbers
 from rfasym.api.setting import Setting
-from rfasym.asymptotic.continuation import RESULTS, follow
-from rfasym.errors import InputError, quoted
-from rfasym.tables.table import Table
+from rfasym.core.errors import InputError, quoted
+from rfasym.core.grid import Numbers
+from rfasym.core.table import Table
+from rfasym.theory.continuation import RESULTS, follow
 
 _MAX_POINTS = 10**4
 _Q_NAMES = ("s1", "s2", "t1", "t2", "p")

@@ -4,12 +4,12 @@ import numpy as np
 
 from rfasym.activations.function import resolve
 from rfasym.api.feature_maps import DEFAULT_P, Widths, parse_widths
-from rfasym.api.grid import whole
-from rfasym.errors import InputError
+from rfasym.core.errors import InputError
+from rfasym.core.grid import whole
+from rfasym.core.table import Table
+from rfasym.io.atomic import PathLike, check_writable
 from rfasym.montecarlo.memory import require_floats
 from rfasym.ridgeless.formulas import noise_bound
-from rfasym.tables.atomic import PathLike, check_writable
-from rfasym.tables.table import Table
 
 
 def train(

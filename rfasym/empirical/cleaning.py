@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
-from rfasym.errors import InputError, quoted
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError, quoted
 
 # Columns further apart in size than this can't both keep their digits in one factorisation.
 _WIDEST_SCALES = 1e10

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
 from rfasym.empirical.cleaning import Data
 from rfasym.finite.design import Design
 from rfasym.finite.problem import Problem

@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular, svd
 from scipy.linalg.blas import dsyr2k, dsyrk, dtrmm
 from scipy.linalg.lapack import dgemqrt, dgeqrt, dtrcon
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 # Below this reciprocal condition number, an SVD decides the rank.
 _CLEARLY_FULL_RANK = 1e-9

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rfasym.activations.function import Function
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
 from rfasym.finite.design import Design
 from rfasym.finite.problem import Problem
 from rfasym.finite.sphere import FeatureMoments, expand, sample_directions

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
 from rfasym.finite.design import Design
 from rfasym.finite.trust_region import Maximum, Quadratic
 

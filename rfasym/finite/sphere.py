@@ -15,7 +15,7 @@ from rfasym.activations.breakpoints import breakpoints
 from rfasym.activations.function import Function
 from rfasym.activations.hermite import REACH
 from rfasym.activations.quadrature import adapt
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 _ANGLE_CELLS = 4096
 _BLOCK_COLUMNS = 32

@@ -15,7 +15,7 @@ from scipy.linalg import eigh, eigh_tridiagonal
 from scipy.linalg.blas import dsymv
 from scipy.linalg.lapack import dpotrf
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 _SMALLEST_FOR_LANCZOS = 140
 _LANCZOS_CHECK_EVERY = 20

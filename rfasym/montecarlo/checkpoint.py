@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
-from rfasym.errors import InputError, quoted
-from rfasym.tables.atomic import PathLike, check_writable
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError, quoted
+from rfasym.io.atomic import PathLike, check_writable
 
 _VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"rfas")

@@ -2,7 +2,7 @@
 
 import psutil
 
-from rfasym.errors import InputError
+from rfasym.core.errors import InputError
 
 
 def require_floats(count: float, what: str, remedy: str) -> None:

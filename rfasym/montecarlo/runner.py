@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.io.atomic import PathLike
 from rfasym.montecarlo import checkpoint, workers
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.progress import progress_bar
 from rfasym.montecarlo.workers import Batch, Task
-from rfasym.tables.atomic import PathLike
 
 _BATCHES = 64
 _LARGEST_BATCH = 100

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 _FEWEST_FOR_TAIL = 50
 

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rfasym.arrays import FloatArray
-from rfasym.errors import InputError, quoted
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError, quoted
 
 Task: TypeAlias = Callable[[np.random.SeedSequence], FloatArray]
 Batch: TypeAlias = tuple[Sequence[int], FloatArray]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym.powerlaw.slopes import LogCurve
 
 # A change of slope across the window that is worth a warning, if it is also significant.

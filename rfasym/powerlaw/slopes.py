@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 
 _WANTED_ERROR = 0.01
 _MOST_POINTS = 400

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpotrf
 
-from rfasym.arrays import Array, FloatArray
-from rfasym.errors import InputError
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import InputError
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.workers import stream
 from rfasym.ridgeless.inputs import Inputs

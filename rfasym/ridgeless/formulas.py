@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
 
 
 def noise_bound(n: Array, p: Array) -> FloatArray:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
-from rfasym.errors import InputError
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError
 
 
 @dataclass(frozen=True)

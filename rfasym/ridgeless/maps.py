@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rfasym.arrays import Array, FloatArray
-from rfasym.errors import InputError
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import InputError
 
 COORDINATES = ("gaussian", "sphere", "onehot")
 

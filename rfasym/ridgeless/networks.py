@@ -11,11 +11,11 @@ import numpy as np
 
 from rfasym.activations.function import Function, resolve
 from rfasym.activations.hermite import coefficients
-from rfasym.arrays import FloatArray
-from rfasym.errors import InputError
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError
+from rfasym.io.atomic import PathLike, replacing
+from rfasym.io.documents import as_document, opened
 from rfasym.ridgeless.maps import Drawn, Family
-from rfasym.tables.atomic import PathLike, replacing
-from rfasym.tables.documents import as_document, opened
 
 Layers: TypeAlias = Sequence[tuple[Any, Any]]
 

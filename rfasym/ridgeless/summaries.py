@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
 from rfasym.montecarlo.statistics import is_heavy_tailed, mean_and_stderr
 from rfasym.ridgeless.formulas import noise_bound
 

@@ -7,7 +7,7 @@ number. Nothing is regularised: singular values that numpy's rank rule calls zer
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
-from rfasym.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray
 
 _BLOCK_ROWS = 256
 # Past this condition number the QR route leaves the rank to an SVD.

@@ -12,7 +12,7 @@ import optax
 
 from rfasym.activations.evaluate import array_operations, evaluate
 from rfasym.activations.function import Function
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym.montecarlo.progress import progress_bar
 from rfasym.ridgeless.networks import Layers, TrainedNetwork, forward, variance_of, weight_scales
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import sympy
 
+from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.proof import Step
 from rfasym.symbolic import curve
 from rfasym.symbolic.fit_kernels import in_w
-from rfasym.symbolic.kernel import Kernel
-from rfasym.symbolic.proof import Step
 from rfasym.symbolic.symbols import (
     D,
     F,

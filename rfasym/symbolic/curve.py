@@ -6,8 +6,8 @@ derivation from Remark 1 of Yang, Bai and Mei (2021).
 
 import sympy
 
+from rfasym.codegen.proof import Step, prove
 from rfasym.symbolic import variational
-from rfasym.symbolic.proof import Step, prove
 from rfasym.symbolic.symbols import (
     D,
     F,

@@ -2,8 +2,8 @@
 
 import sympy
 
+from rfasym.codegen.kernel import Kernel
 from rfasym.symbolic import curve
-from rfasym.symbolic.kernel import Kernel
 from rfasym.symbolic.symbols import (
     D,
     F,

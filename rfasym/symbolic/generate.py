@@ -1,4 +1,4 @@
-"""Proves and writes asymptotic/formulas.py: `python -m rfasym.symbolic.generate`."""
+"""Proves and writes theory/formulas.py: `python -m rfasym.symbolic.generate`."""
 
 import subprocess
 import sys
@@ -6,11 +6,11 @@ from pathlib import Path
 
 import sympy
 
+from rfasym.codegen.kernel import Kernel
+from rfasym.io.atomic import replacing
 from rfasym.symbolic import bound_kernels, curve, fit_kernels, near_kernels, variational_kernels
-from rfasym.symbolic.kernel import Kernel
-from rfasym.tables.atomic import replacing
 
-TARGET = Path(__file__).parents[1] / "asymptotic" / "formulas.py"
+TARGET = Path(__file__).parents[1] / "theory" / "formulas.py"
 
 _HEADER = '''"""Generated from rfasym/symbolic by `python -m rfasym.symbolic.generate`. Do not edit.
 

@@ -6,9 +6,9 @@ On the ball's surface the maximiser's risk and training error are explicit in w:
 
 import sympy
 
+from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.proof import Step
 from rfasym.symbolic import curve
-from rfasym.symbolic.kernel import Kernel
-from rfasym.symbolic.proof import Step
 from rfasym.symbolic.symbols import (
     D,
     F,

@@ -10,10 +10,10 @@ from typing import Any
 import sympy
 from sympy.polys.fields import field
 
+from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.proof import evaluate
 from rfasym.symbolic import bound_kernels, fit_kernels
-from rfasym.symbolic.kernel import Kernel
 from rfasym.symbolic.law import Law, Term
-from rfasym.symbolic.proof import evaluate
 from rfasym.symbolic.series import Series
 from rfasym.symbolic.symbols import F, K, alpha, ball, mu1_sq, mu_star_sq, tau2, w
 

@@ -2,8 +2,8 @@
 
 import sympy
 
+from rfasym.codegen.kernel import Kernel
 from rfasym.symbolic import curve, variational
-from rfasym.symbolic.kernel import Kernel
 from rfasym.symbolic.symbols import D, Q, m1, m2, mu1_sq, mu_star_sq, psi1, psi2, xi
 
 

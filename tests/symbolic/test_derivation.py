@@ -4,8 +4,8 @@ import pytest
 import sympy
 
 import rfasym
+from rfasym.codegen.proof import ProofError, prove
 from rfasym.symbolic import bound_kernels, curve, generate
-from rfasym.symbolic.proof import ProofError, prove
 from rfasym.symbolic.symbols import D, F, S, h, h_w, inv_psi1, mu1_sq, psi1, psi2, tau2, w
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import rfasym
 from rfasym.api.feature_maps import ChosenMap, choose_map
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym.montecarlo.workers import stream
 from rfasym.ridgeless.estimator import Estimator
 from rfasym.ridgeless.inputs import Inputs

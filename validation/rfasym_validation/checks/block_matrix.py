@@ -8,7 +8,7 @@ import numpy as np
 
 import rfasym
 from rfasym.activations.function import Function, resolve
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym.finite.sphere import sample_directions
 from rfasym.montecarlo.runner import Plan, run
 from rfasym.montecarlo.workers import stream

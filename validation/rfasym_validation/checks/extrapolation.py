@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rfasym.arrays import FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym_validation.checks.verdicts import Check
 
 # The bias has higher orders than the one fitted. They are allowed this share of the distance

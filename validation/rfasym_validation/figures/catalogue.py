@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import rfasym
 from rfasym.api.sampling import default_jobs, plan_of
-from rfasym.errors import quoted, suggestion
-from rfasym.tables import canvas
-from rfasym.tables.atomic import check_writable
+from rfasym.core.errors import quoted, suggestion
+from rfasym.io.atomic import check_writable
+from rfasym.plots import canvas
 from rfasym_validation.figures import label_noise as noise
 from rfasym_validation.figures import uniform_convergence as bounds
 from rfasym_validation.figures.sheet import Sheet

@@ -1,0 +1,1 @@
+"""Numeric formulas with proofs, and their printer. It knows no regression."""

@@ -1,0 +1,1 @@
+"""What parameters, columns, statuses and results are."""

@@ -1,0 +1,127 @@
+"""The one result type."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rfasym.core import status
+from rfasym.core.arrays import Array
+from rfasym.io.atomic import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ROWS_SHOWN = 20
+
+
+def _frozen(arrays: Mapping[str, Any], shape: tuple[int, ...] | None = None) -> Mapping[str, Array]:
+    """Read-only views. Text becomes Python strings, so that it compares and prints as text."""
+    views = {}
+    for name, values in arrays.items():
+        array = np.asarray(values, dtype=object if isinstance(values, str) else None)
+        array = array.astype(object) if array.dtype.kind == "U" else array
+        views[name] = np.broadcast_to(array, array.shape if shape is None else shape)
+    return MappingProxyType(views)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """An immutable table. `table.U` and `table["U"]` are arrays of the inputs' broadcast shape.
+
+    Tables come from the library's functions and from `load`; the constructor is not promised.
+    """
+
+    command: str
+    """The function that made it."""
+    _data: Mapping[str, Any]
+    parameters: tuple[str, ...] = ()
+    """The columns that were inputs."""
+    _remarks: Sequence[str] = ()
+    digits: int | None = None
+    """The correct digits of its mpmath numbers, if it has any."""
+    samples: Mapping[str, Array] = field(default_factory=dict)
+    """What lies behind the rows: each repetition's values, or the points that were fitted."""
+
+    def __post_init__(self) -> None:
+        shape = np.broadcast_shapes(*(np.shape(column) for column in self._data.values()))
+        object.__setattr__(self, "_data", _frozen(self._data, shape))
+        object.__setattr__(self, "_remarks", tuple(self._remarks))
+        object.__setattr__(self, "samples", _frozen(self.samples))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self._data)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(next(iter(self._data.values())).shape)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the command prints to standard error: conventions, and each status explained."""
+        statuses = self["status"].flat if "status" in self else ()
+        return (*self._remarks, *status.explain(statuses))
+
+    def __len__(self) -> int:
+        return math.prod(self.shape)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._data)
+
+    def keys(self) -> tuple[str, ...]:
+        return self.columns
+
+    def __getitem__(self, name: str) -> Array:
+        if not isinstance(name, str):
+            raise TypeError("a Table takes one column's name; select rows through to_pandas()")
+        if name not in self._data:
+            raise KeyError(f"no column {name!r}; there are {', '.join(self._data)}")
+        column: Array = self._data[name]
+        return column
+
+    def __getattr__(self, name: str) -> Array:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            return self[name]
+        except KeyError as error:
+            raise AttributeError(error.args[0]) from None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._data]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = (self.parameters, self._remarks, self.digits, dict(self.samples))
+        return Table, (self.command, dict(self._data), *fields)
+
+    def __repr__(self) -> str:
+        from rfasym.io.text import aligned
+
+        return "\n".join([*aligned(self, _ROWS_SHOWN), *self.notes])
+
+    def _repr_html_(self) -> str:
+        from rfasym.io.text import as_html
+
+        return as_html(self, _ROWS_SHOWN)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each point. There `.T` is the transpose: write `["T"]`."""
+        import pandas
+
+        return pandas.DataFrame({name: self[name].flatten() for name in self})
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write "json", which `load` reopens, "csv" or "table". The suffix is the default."""
+        from rfasym.io.files import save
+
+        save(self, path, format)
+
+    def plot(self, ax: "Axes | None" = None, columns: Sequence[str] | None = None) -> "Axes":
+        """Draw the main quantities, or `columns`, against the swept parameter."""
+        from rfasym.plots.sweep import draw
+
+        return draw(self, ax, columns)

@@ -1,0 +1,106 @@
+"""Saving a table, and reopening the stored format."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError, quoted, suggestion
+from rfasym.core.table import Table
+from rfasym.io import text
+from rfasym.io.atomic import PathLike, replacing
+
+FORMATS = ("table", "csv", "json")
+_VERSION = 1
+_SUFFIXES = {".csv": "csv", ".json": "json", ".txt": "table"}
+
+
+def format_of(path: PathLike, format: str | None) -> str:
+    if format is None and Path(path).suffix.lower() not in _SUFFIXES:
+        raise InputError(
+            f"can't tell the format of {quoted(path, 200)}; "
+            "end it in .csv, .json or .txt, or give --format"
+        )
+    return format or _SUFFIXES[Path(path).suffix.lower()]
+
+
+def render(table: Table, format: str) -> Iterable[str]:
+    if format == "csv":
+        return text.as_csv(table)
+    if format == "table":
+        return (line + "\n" for line in text.aligned(table))
+    if format == "json":
+        return [_as_json(table)]
+    raise InputError(f"--format {quoted(format)} is unknown; {suggestion(format, FORMATS)}")
+
+
+def save(table: Table, path: PathLike, format: str | None) -> None:
+    pieces = render(table, format_of(path, format))
+    with replacing(path) as file:
+        for piece in pieces:
+            file.write(piece.encode())
+
+
+def _encode(array: Array, digits: int | None) -> dict[str, Any]:
+    values = array.ravel().tolist()
+    if array.dtype.kind == "f":
+        kind = "float"
+        values = [v if math.isfinite(v) else None if v != v else str(v) for v in values]
+    elif array.dtype.kind == "i":
+        kind = "integer"
+    elif isinstance(values[0], str):
+        kind = "text"
+    else:
+        kind = "decimal"
+        values = [None if v != v else text.decimal(v, digits or 17) for v in values]
+    return {"type": kind, "shape": array.shape, "values": values}
+
+
+def _decode(stored: dict[str, Any], digits: int | None) -> Array:
+    values = stored["values"]
+    if stored["type"] == "decimal":
+        array = from_decimals(["nan" if v is None else v for v in values], int(digits or 17))
+    elif stored["type"] == "text":
+        array = np.array([str(value) for value in values], dtype=object)
+    else:
+        array = np.array(values, dtype={"float": np.float64, "integer": np.int64}[stored["type"]])
+    return array.reshape(stored["shape"])
+
+
+def from_decimals(decimals: list[str], digits: int) -> Array:
+    """mpmath numbers that print back as these decimals."""
+    import mpmath
+
+    with mpmath.workdps(min(digits, 1000) + 5):
+        return np.array([mpmath.mpf(decimal) for decimal in decimals], dtype=object)
+
+
+def _as_json(table: Table) -> str:
+    from rfasym.io.documents import as_document
+
+    content = {
+        "command": table.command,
+        "parameters": table.parameters,
+        "notes": table._remarks,
+        "digits": table.digits,
+        "columns": {name: _encode(table[name], table.digits) for name in table},
+        "samples": {name: _encode(array, None) for name, array in table.samples.items()},
+    }
+    return as_document("table", _VERSION, content)
+
+
+def load(path: PathLike) -> Table:
+    """Reopen a table that was saved as JSON."""
+    from rfasym.io.documents import opened
+
+    with opened(path, "table", _VERSION) as stored:
+        digits = stored["digits"]
+        columns = {name: _decode(column, digits) for name, column in stored["columns"].items()}
+        if not columns or not set(stored["parameters"]) <= set(columns):
+            raise ValueError("columns are missing")
+        samples = {name: _decode(array, None) for name, array in stored["samples"].items()}
+        parameters = tuple(stored["parameters"])
+        return Table(stored["command"], columns, parameters, stored["notes"], digits, samples)

@@ -1,0 +1,114 @@
+"""A table as text: aligned for people, HTML for notebooks, CSV for programs."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.table import Table
+
+_CSV_BLOCK = 20_000
+_SHOWN_DIGITS = 7
+
+
+def decimal(value: Any, digits: int) -> str:
+    """An mpmath number, with infinity spelt as Python does."""
+    import mpmath
+
+    return str(mpmath.nstr(value, digits)).removeprefix("+")
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters spelt out, so that a terminal won't obey them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def _shown(value: Any, digits: int | None) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    if isinstance(value, float):
+        return f"{value:.{_SHOWN_DIGITS}g}"
+    return str(value) if isinstance(value, int) else decimal(value, digits or _SHOWN_DIGITS)
+
+
+def _cells(table: Table, most_rows: int | None) -> dict[str, list[str]]:
+    rows, cut = np.arange(len(table)), most_rows is not None and len(table) > most_rows
+    half = (most_rows or 0) // 2
+    rows = np.r_[rows[:half], rows[-half:]] if cut else rows
+    cells = {
+        printable(name): [_shown(value, table.digits) for value in table[name].flat[rows].tolist()]
+        for name in table
+    }
+    if cut:
+        for column in cells.values():
+            column.insert(half, "…")
+    return cells
+
+
+def aligned(table: Table, most_rows: int | None = None) -> Iterator[str]:
+    """Lines of aligned columns. Parameters that never change stand once, above them."""
+    cells = _cells(table, most_rows)
+    fixed = [name for name in table.parameters if len(table) > 1 and _is_constant(table[name])]
+    if fixed:
+        yield ", ".join(f"{printable(name)} = {cells.pop(printable(name))[0]}" for name in fixed)
+    columns = []
+    for name, column in cells.items():
+        width = max(map(len, [name, *column]))
+        is_text = name in table and isinstance(table[name].flat[0], str)
+        columns.append([c.ljust(width) if is_text else c.rjust(width) for c in [name, *column]])
+    for row in zip(*columns, strict=True):
+        yield "  ".join(row).rstrip()
+
+
+def _is_constant(column: Array) -> bool:
+    return bool(np.all(column == column.flat[0]))
+
+
+def as_html(table: Table, most_rows: int) -> str:
+    from html import escape
+
+    def row(tag: str, cells: Any) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    cells = _cells(table, most_rows)
+    body = "".join(row("td", line) for line in zip(*cells.values(), strict=True))
+    notes = "".join(f"<p>{escape(note)}</p>" for note in table.notes)
+    # The classes keep a notebook from typesetting a user's dollar signs.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore">'
+        f"<table><thead>{row('th', cells)}</thead><tbody>{body}</tbody></table>{notes}</div>"
+    )
+
+
+def _inert(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return "'" + text if is_formula and not re.fullmatch(r"[+-][\d.]+(e[+-]?\d+)?", text) else text
+
+
+def _exported(column: Array, digits: int | None) -> list[Any]:
+    values: list[Any] = column.tolist()
+    if column.dtype != object:
+        return values
+    if isinstance(values[0], str):
+        safe = {text: _inert(text) for text in set(values)}
+        return [safe[text] for text in values]
+    return [decimal(value, digits or 17) for value in values]
+
+
+def as_csv(table: Table) -> Iterator[str]:
+    """Blocks of CSV: one header, then rows at full precision."""
+    for start in range(0, len(table), _CSV_BLOCK):
+        block = io.StringIO()
+        writer = csv.writer(block, lineterminator="\n")
+        if start == 0:
+            writer.writerow(map(_inert, table))
+        rows = slice(start, start + _CSV_BLOCK)
+        writer.writerows(
+            zip(*(_exported(table[n].flat[rows], table.digits) for n in table), strict=True)
+        )
+        yield block.getvalue()

@@ -1,0 +1,91 @@
+"""What every plot shares: colours, labels, scales and saving."""
+
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError, quoted
+from rfasym.io.atomic import PathLike, check_writable, replacing
+from rfasym.io.text import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, VERMILION, ORANGE, GREEN = "#0072B2", "#D55E00", "#E69F00", "#009E73"
+PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#888888"
+PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
+
+COLOURS = MappingProxyType(
+    {
+        "U": BLUE,
+        "T": VERMILION,
+        "R": ORANGE,
+        "A": GREEN,
+        "R_best": PURPLE,
+        "noise_bound": BLACK,
+        "noise": SKY,
+        "exact": GREY,
+    }
+)
+NOTHING_SWEPT = "--plot: nothing is swept; give one parameter a range such as 1..100"
+_LABELS = {
+    "psi1": r"$\psi_1$",
+    "psi2": r"$\psi_2$",
+    "tau2": r"$\tau^2$",
+    "alpha": r"$\alpha$",
+    "lam": r"$\lambda$",
+    "mu1": r"$\mu_1$",
+    "mu_star": r"$\mu_\star$",
+}
+
+
+def colour_of(column: str) -> str | None:
+    """The colour that a quantity keeps everywhere; `T_excess` and `norm_T` have T's."""
+    return next((COLOURS[part] for part in (column, *column.split("_")) if part in COLOURS), None)
+
+
+def literal(text: str) -> str:
+    """Users' text, which matplotlib must not typeset, nor hide for a leading underscore."""
+    return (" " if text.startswith("_") else "") + printable(text).replace("$", r"\$")
+
+
+def label_of(column: str) -> str:
+    return _LABELS.get(column, literal(column))
+
+
+def scale_for(values: Array) -> str:
+    """Logarithmic for positive values that span more than a factor of 15."""
+    finite = values[np.isfinite(values)]
+    return (
+        "log" if len(finite) and finite.min() > 0 and finite.max() > 15 * finite.min() else "linear"
+    )
+
+
+def new_axes() -> "Axes":
+    from matplotlib import pyplot
+
+    return pyplot.subplots(layout="constrained")[1]
+
+
+def new_figure(width: float = 6.4, height: float = 4.8) -> "Figure":
+    """A figure for a file, which needs no backend and no display."""
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def check_picture_path(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"--plot {quoted(path, 200)}: end the name in .png, .pdf or .svg")
+    check_writable(path)
+
+
+def save_figure(figure: "Figure", path: PathLike) -> None:
+    check_picture_path(path)
+    with replacing(path) as file:
+        figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)

@@ -1,0 +1,46 @@
+"""A power-law fit: the data, the fitted curve and, beneath them, the local slopes."""
+
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rfasym.core.errors import InputError
+from rfasym.core.table import Table
+from rfasym.plots import canvas
+from rfasym.plots.sweep import MAX_LINES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def draw_fit(table: Table, ax: "Axes") -> "Axes":
+    if len(table) > MAX_LINES:
+        raise InputError(f"--plot: {len(table)} fits, over {MAX_LINES}; use fewer groups")
+    cell = ax.get_subplotspec()
+    if cell is None:
+        raise InputError("ax: a fit is drawn in two panels; pass an Axes made by subplots()")
+    panels = cell.subgridspec(2, 1, height_ratios=(5, 2))
+    ax.set_subplotspec(panels[0])
+    below = ax.figure.add_subplot(panels[1], sharex=ax)
+    for row, colour in zip(range(len(table)), cycle(canvas.PALETTE)):
+        x, y = (table.samples["points"][table.samples["points"][:, 0] == row, 1:]).T
+        floor, constant, exponent = (
+            table[name].flat[row] for name in ("floor", "constant", "exponent")
+        )
+        groups = [f"{column} = {table[column].flat[row]}" for column in table.parameters[:-2]]
+        name = canvas.literal(", ".join([table["y"].flat[row], *groups]))
+        colour = (None if groups else canvas.colour_of(table["y"].flat[row])) or colour
+        excess = abs(y - np.nan_to_num(floor))
+        ax.plot(x, excess, "o", markersize=3, color=colour, label=f"{name}: {exponent:.3g}")
+        if np.isfinite(exponent):
+            smooth = np.geomspace(x.min(), x.max(), 200)
+            ax.plot(smooth, abs(constant) * smooth**exponent, color=colour)
+            slopes = table.samples["slopes"]
+            below.plot(*slopes[slopes[:, 0] == row, 1:].T, "o-", markersize=3, color=colour)
+            below.axhline(exponent, linestyle="--", linewidth=1, color=colour)
+    ax.set(xscale="log", yscale="log", ylabel="|y − floor|" if (table.floor > 0).any() else "y")
+    ax.tick_params(labelbottom=False, which="both")
+    ax.legend(fontsize="small", title="exponent")
+    below.set(xlabel=canvas.literal(table["x"].flat[0]), ylabel="local slope")
+    return ax

@@ -1,1 +1,0 @@
-"""The result table, its files and its plots."""
