@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rfasym.core.status import EXPLANATIONS
+from rfasym.core.status import Status
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -63,7 +63,7 @@ def test_links_lead_somewhere():
 
 def test_every_status_is_in_the_manual():
     manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-    assert [code for code in EXPLANATIONS if f"`{code}`" not in manual] == []
+    assert [code for code in Status if f"`{code.name}`" not in manual] == []
 
 
 def test_ci_runs_the_readmes_test_command():

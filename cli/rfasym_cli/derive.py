@@ -1,8 +1,9 @@
 import click
 
 import rfasym
+from rfasym_cli.messages import note
 from rfasym_cli.options import option
-from rfasym_cli.output import note, print_formulas
+from rfasym_cli.output import print_formulas
 
 
 @click.command()

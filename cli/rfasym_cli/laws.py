@@ -3,8 +3,9 @@ from typing import Any
 import click
 
 import rfasym
+from rfasym_cli.messages import note
 from rfasym_cli.options import option, options
-from rfasym_cli.output import note, print_formulas, prints_table
+from rfasym_cli.output import print_formulas, prints_table
 
 
 @click.command()

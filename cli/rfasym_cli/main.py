@@ -9,7 +9,7 @@ import click
 
 import rfasym
 from rfasym.core.errors import quoted, suggestion
-from rfasym.io.text import printable
+from rfasym_cli.messages import say
 
 COMMANDS = (
     "curve",
@@ -61,7 +61,7 @@ def rfasym_command(context: click.Context) -> None:
 
 
 def _fail(message: str, code: int) -> int:
-    click.echo(f"rfasym: {printable(' '.join(message.split()))}", err=True)
+    say("rfasym", message)
     return code
 
 

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import click
 
-from rfasym.core.errors import flag
+from rfasym_cli.messages import flag
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 

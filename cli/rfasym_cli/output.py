@@ -10,13 +10,9 @@ import click
 from rfasym import InputError, Table
 from rfasym.io.atomic import check_writable
 from rfasym.io.files import FORMATS, format_of, render
-from rfasym.io.text import printable
 from rfasym.plots import canvas
+from rfasym_cli.messages import note
 from rfasym_cli.options import Decorator, given
-
-
-def note(text: str) -> None:
-    click.echo(f"note: {printable(text)}", err=True)
 
 
 def emit(table: Table, format: str | None, output: str | None) -> None:

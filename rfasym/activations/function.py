@@ -9,7 +9,7 @@ import numpy as np
 from rfasym.activations.evaluate import array_operations, evaluate, with_slope
 from rfasym.activations.parser import Node, parse
 from rfasym.core.arrays import FloatArray
-from rfasym.core.errors import InputError, flag, quoted
+from rfasym.core.errors import InputError, quoted
 
 Spec: TypeAlias = str | Callable[[Any], Any]
 
@@ -47,7 +47,7 @@ class Function:
             return np.broadcast_to(with_slope(self.tree, x)[1], x.shape)
 
     def refusal(self, cause: str) -> InputError:
-        return InputError(f"{flag(self.argument)} {quoted(self.name)}: {cause}")
+        return InputError(f"`{self.argument}` {quoted(self.name)}: {cause}")
 
 
 def resolve(spec: Spec, argument: str = "activation") -> Function:
@@ -57,7 +57,7 @@ def resolve(spec: Spec, argument: str = "activation") -> Function:
         except InputError as error:
             raise Function(spec, argument).refusal(str(error)) from None
     if not callable(spec):
-        raise InputError(f"{flag(argument)} {quoted(spec)}: give a name, a formula or a callable")
+        raise InputError(f"`{argument}` {quoted(spec)}: give a name, a formula or a callable")
     name = getattr(spec, "__name__", type(spec).__name__)
     try:
         with np.errstate(all="ignore"):

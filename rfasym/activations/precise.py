@@ -71,7 +71,7 @@ def _moments(function: Function, integrand: Callable[[Any], tuple[Any, ...]]) ->
                 break
         else:
             queue += [(low, (low + high) / 2), ((low + high) / 2, high)]
-    raise function.refusal("it is too rough to integrate to so many digits; lower --digits")
+    raise function.refusal("it is too rough to integrate to so many digits; lower `digits`")
 
 
 @lru_cache(maxsize=32)
@@ -79,7 +79,7 @@ def precise_coefficients(function: Function, digits: int) -> Coefficients:
     """To an absolute error of 10^−digits times the function's norm."""
     tree = function.tree
     if tree is None:
-        raise function.refusal("a callable runs in float64; with --digits give a name or a formula")
+        raise function.refusal("a callable runs in float64; with `digits` give a name or a formula")
     rough = coefficients(function)
     norm = math.hypot(rough.mu0, rough.mu1, rough.mu_star) or 1.0
     with mpmath.workdps(digits + _SPARE_DIGITS):

@@ -61,7 +61,7 @@ def curve(
     setting = Setting.of(numbers, activation, mu1, mu_star, target=target, digits=digits)
     notes = []
     if target is not None:
-        notes.append("--target follows the paper's heuristic: its nonlinear part acts as noise")
+        notes.append("`target` follows the paper's heuristic: its nonlinear part acts as noise")
     if "max_train_error" not in setting.grid or setting.grid["max_train_error"].any():
         notes.append("T at a training error above 0 is our derivation, not a theorem of the paper")
     if details:

@@ -15,7 +15,7 @@ def _from_columns(columns: Columns, label: str, features: Sequence[str]) -> Data
     try:
         numbers = columns.numbers([label, *features])
     except NotANumberError as error:
-        raise InputError(f"{error}, or leave a column of text out with --drop") from None
+        raise InputError(f"{error}, or leave a column of text out with `drop`") from None
     return Data(np.column_stack([numbers[name] for name in features]), numbers[label])
 
 
@@ -44,7 +44,7 @@ def load_pair(
             raise InputError("train and test have different numbers of columns; give the same ones")
         return *pair, [f"X[:, {place}]" for place in range(pair[0].x.shape[1])]
     if label is None:
-        raise InputError("--label is missing; name the column to predict")
+        raise InputError("`label` is missing; name the column to predict")
     first = open_columns(train, [label, *drop], everything=True, decimal=decimal)
     features = [name for name in first.names if name != label and name not in drop]
     if not features:

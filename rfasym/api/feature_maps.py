@@ -10,7 +10,7 @@ import numpy as np
 from rfasym.activations.function import resolve
 from rfasym.activations.hermite import coefficients
 from rfasym.api.sampling import function_setting
-from rfasym.core.errors import InputError, flag, quoted, suggestion
+from rfasym.core.errors import InputError, quoted, suggestion
 from rfasym.core.grid import single, whole
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import fingerprint
@@ -59,12 +59,12 @@ def parse_widths(widths: Widths) -> tuple[int, ...]:
         parts = [] if widths.strip().lower() in ("", "none") else widths.split(",")
         if not all(part.strip().isdecimal() and len(part) < 20 for part in parts):
             raise InputError(
-                f"--widths {quoted(widths)}: give whole numbers such as 256,256, or none"
+                f"`widths` {quoted(widths)}: give whole numbers such as 256,256, or none"
             )
         widths = [int(part) for part in parts]
     widths = np.atleast_1d(widths).tolist()
     if len(widths) > _MAX_LAYERS:
-        raise InputError(f"--widths: more than {_MAX_LAYERS} layers; use fewer")
+        raise InputError(f"`widths`: more than {_MAX_LAYERS} layers; use fewer")
     return tuple(whole("widths", width, 1, 10**6) for width in widths)
 
 
@@ -72,14 +72,14 @@ def choose_map(features: Features, inputs: Inputs | None, **options: Any) -> Cho
     """`options` are d, activation, widths, bias, scale, degree and offset; None means not given."""
     given = {name: value for name, value in options.items() if value is not None}
     if inputs is not None and given.pop("d", inputs.d) != inputs.d:
-        raise InputError(f"--d {options['d']}: the inputs have {inputs.d} columns; drop --d")
+        raise InputError(f"`d` {options['d']}: the inputs have {inputs.d} columns; drop `d`")
     kind = str(features).strip().lower().replace("_", "-")
     defaults = {"d": 10} if callable(features) else _DEFAULTS.get(kind, {})
     if not (callable(features) or kind in _DEFAULTS or os.path.isfile(features)):
         remedy = suggestion(kind, list(_DEFAULTS))
-        raise InputError(f"--features {quoted(features)} is no kind of map, nor a file; {remedy}")
-    if stray := [flag(name) for name in given if name not in defaults]:
-        raise InputError(f"{stray[0]} does not apply to --features {quoted(features)}; drop it")
+        raise InputError(f"`features` {quoted(features)} is no kind of map, nor a file; {remedy}")
+    if stray := [f"`{name}`" for name in given if name not in defaults]:
+        raise InputError(f"{stray[0]} does not apply to `features` {quoted(features)}; drop it")
     chosen = defaults | given | ({"d": inputs.d} if inputs else {})
     d = whole("d", chosen["d"], 1, 10**6) if "d" in chosen else None
     if callable(features):
@@ -93,7 +93,7 @@ def choose_map(features: Features, inputs: Inputs | None, **options: Any) -> Cho
     trained = networks.TrainedNetwork.load(features)
     if d not in (None, trained.d):
         raise InputError(
-            f"--features {quoted(features)} takes {trained.d} inputs, not {d}; train with --d {d}"
+            f"`features` {quoted(features)} takes {trained.d} inputs, not {d}; train with `d={d}`"
         )
     weights = [fingerprint(array) for layer in trained.layers for array in layer]
     return ChosenMap(
@@ -113,7 +113,7 @@ def _built_in(kind: str, d: int | None, chosen: dict[str, Any]) -> ChosenMap:
             columns["bias"] = int(family.bias)
         elif len(widths) > 1:
             raise InputError(
-                f"--widths {columns['widths']}: ntk has one hidden layer; give one width"
+                f"`widths` {columns['widths']}: ntk has one hidden layer; give one width"
             )
         else:
             family = networks.TangentKernel(function, widths)
@@ -130,7 +130,7 @@ def _built_in(kind: str, d: int | None, chosen: dict[str, Any]) -> ChosenMap:
         family = maps.Polynomial(columns["degree"], columns["offset"], d)
         if math.log10(family.fixed_p(d)) > 6:
             raise InputError(
-                f"--degree {family.degree} gives over 1e6 features at d = {d}; lower it"
+                f"`degree` {family.degree} gives over 1e6 features at d = {d}; lower it"
             )
     else:
         family = maps.Coordinates(kind)

@@ -59,7 +59,7 @@ def fit(
     groups = _groups(list(keys.values()), len(numbers[x]))
     if len(groups) * len(y_names) > MAX_FITS:
         raise InputError(
-            f"--by makes {len(groups):,} groups, over {MAX_FITS:,} fits; group by less"
+            f"`by` makes {len(groups):,} groups, over {MAX_FITS:,} fits; group by less"
         )
 
     rows: list[dict[str, Any]] = []
@@ -94,7 +94,7 @@ def fit(
     shape = () if isinstance(y, str) and not by_names else (-1,)
     columns = {name: np.array([row[name] for row in rows]).reshape(shape) for name in rows[0]}
     samples = {"points": np.vstack(points), "slopes": np.vstack(slopes)}
-    notes = ["values of x repeat: if the rows are several curves, part them with --by"] * repeats
+    notes = ["values of x repeat: if the rows are several curves, part them with `by`"] * repeats
     return Table("fit", columns, tuple(columns)[: len(keys) + 2], notes, samples=samples)
 
 
@@ -114,7 +114,7 @@ def _parse_window(window: str | tuple[float, float] | None) -> tuple[float, floa
     except (TypeError, ValueError):
         ends = np.nan, np.nan
     if not ends[0] < ends[1]:
-        raise InputError(f"--window {quoted(window)}: give rising ends such as 1e3..1e6, or 1e3..")
+        raise InputError(f"`window` {quoted(window)}: give rising ends such as 1e3..1e6, or 1e3..")
     return ends
 
 

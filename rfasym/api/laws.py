@@ -41,14 +41,16 @@ def laws(
         ball_exponent: The ball is ball·ψ₂^ball_exponent, as in Figure 3; `ball` defaults to 1.
     """
     if versus not in ("psi1", "psi2"):
-        raise InputError(f"--versus {quoted(versus)}: it must be psi1 or psi2")
+        raise InputError(f"`versus` {quoted(versus)}: it must be psi1 or psi2")
     if (versus == "psi1") != (psi2 is not None):
         raise InputError(
-            "--versus psi1 needs --psi2, and --versus psi2 sweeps it; give both or neither"
+            "`versus='psi1'` needs `psi2`, and `versus='psi2'` sweeps it; give both or neither"
         )
     only_one(alpha=alpha, ball_exponent=ball_exponent)
     if ball_exponent is not None and versus == "psi1":
-        raise InputError("--ball-exponent is a power of ψ₂, which --versus psi1 fixes; use --ball")
+        raise InputError(
+            "`ball_exponent` is a power of ψ₂, which `versus='psi1'` fixes; use `ball`"
+        )
     numbers = ({} if psi2 is None else {"psi2": psi2}) | {"tau2": tau2, "signal": signal}
     numbers |= ball_arguments(alpha, 1.0 if ball is None and ball_exponent is not None else ball)
     setting = Setting.of(
@@ -97,7 +99,7 @@ def law_formulas(table: Table) -> dict[str, Any]:
     has its defining equation under "U: v", and its value under "U: v value".
     """
     if table.command != "laws" or len(table) != len(QUANTITIES):
-        raise InputError("--latex needs the laws at one point; give single values, not ranges")
+        raise InputError("formulas need the laws at one point; give single values, not ranges")
     (case,) = _cases(table)
     psi, formulas = sympy.Symbol(table["versus"].flat[0]), {}
     for row, quantity in enumerate(QUANTITIES):

@@ -13,6 +13,7 @@ from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
 from rfasym.core import status
 from rfasym.core.errors import InputError
 from rfasym.core.grid import Numbers, make_grid, name_list
+from rfasym.core.status import Status
 from rfasym.core.table import Table
 from rfasym.empirical.cleaning import check_scales, clean, standardised
 from rfasym.empirical.measurement import Measurement
@@ -75,7 +76,7 @@ def measure(
     if features is None:
         check_scales(training, names, centre)
         if any(option is not None for option in (activation, widths, bias, scale, degree, offset)):
-            raise InputError("a feature map's options need the map; add --features, as in network")
+            raise InputError("a feature map's options need the map; add `features`, as in network")
     training, testing, notes = clean(training, testing, features is None and not centre)
     d, rows = training.x.shape[1], len(training.y)
     chosen = choose_map(
@@ -96,7 +97,7 @@ def measure(
     grid = make_grid(sizes | {"alpha": alpha}, limit=MAX_ROWS)
     if grid["n"].max() > rows:
         raise InputError(
-            f"--n {grid['n'].max()}: there are only {rows} complete training rows; lower it"
+            f"`n` {grid['n'].max()}: there are only {rows} complete training rows; lower it"
         )
     counts, size_of_row = distinct_sizes(grid["p"], grid["n"])
     for size in counts:
@@ -140,9 +141,9 @@ def measure(
         columns |= {} if name.endswith("_halved") else {f"{name}_stderr": stderr}
     columns["noise_bound"] = noise_bound(grid["n"], grid["p"])
     conditions = {
-        "rank_deficient": deficient,
-        "heavy_tail": (abs(grid["n"] - grid["p"]) <= 3) & ~deficient & is_random,
-        "one_draw": np.asarray(is_random and plan.reps == 1),
+        Status.rank_deficient: deficient,
+        Status.heavy_tail: (abs(grid["n"] - grid["p"]) <= 3) & ~deficient & is_random,
+        Status.one_draw: np.asarray(is_random and plan.reps == 1),
     }
     if centre:
         notes.append("features and labels are centred on the test set's means")
@@ -154,10 +155,10 @@ def measure(
             for name in "UT"
         ]
         conditions |= {
-            "no_interpolator": (missing == plan.reps) & ~fits,
-            "ball_too_small": (missing == plan.reps) & fits,
-            "some_infeasible": (missing > 0) & (missing < plan.reps),
-            "small_test_set": moved[0] | moved[1],
+            Status.no_interpolator: (missing == plan.reps) & ~fits,
+            Status.ball_too_small: (missing == plan.reps) & fits,
+            Status.some_infeasible: (missing > 0) & (missing < plan.reps),
+            Status.small_test_set: moved[0] | moved[1],
         }
         notes.append("U and T are exact suprema over the test set, not over the population")
     columns["status"] = status.labels(status.codes(conditions))

@@ -13,6 +13,7 @@ from rfasym.core import status
 from rfasym.core.arrays import Array, FloatArray
 from rfasym.core.errors import InputError
 from rfasym.core.grid import Numbers, make_grid
+from rfasym.core.status import Status
 from rfasym.core.table import Table
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import Plan, fingerprint, run
@@ -87,7 +88,7 @@ def noise(
         offset=offset,
     )
     if n is None and not check_rank:
-        raise InputError("--n is missing; give a number of samples or a range such as 1..256")
+        raise InputError("`n` is missing; give a number of samples or a range such as 1..256")
     grid = make_grid(
         {"tau2": tau2, "p": chosen.default_p() if p is None else p, "n": n}, limit=MAX_ROWS
     )
@@ -106,12 +107,12 @@ def noise(
     )
     values = {"noise_bound": formulas.noise_bound(samples, width), "exact": exact}
     conditions = {
-        "infinite_mean": np.isinf(exact),
-        "below_bound": exact < values["noise_bound"] * (1 - 1e-12),
+        Status.infinite_mean: np.isinf(exact),
+        Status.below_bound: exact < values["noise_bound"] * (1 - 1e-12),
     }
     extra: dict[str, Array] = {}
     if plan.reps == 0:
-        conditions["no_formula"] = np.isnan(exact)
+        conditions[Status.no_formula] = np.isnan(exact)
     else:
         task = Estimator(chosen.family, source, counts, whiten, check_rank)
         draws = _draw(task, plan, chosen)
@@ -120,15 +121,18 @@ def noise(
         values["noise"] = np.where(infinite, exact, summary.mean)
         values["noise_stderr"] = np.where(infinite, np.nan, summary.stderr)
         values["noise_median"], extra["deficient"] = summary.median, summary.deficient
-        conditions |= {"infinite_mean": infinite, "heavy_tail": heavy}
-        conditions |= {"rank_deficient": summary.deficient > 0, "one_draw": np.asarray(reps == 1)}
+        conditions |= {Status.infinite_mean: infinite, Status.heavy_tail: heavy}
+        conditions |= {
+            Status.rank_deficient: summary.deficient > 0,
+            Status.one_draw: np.asarray(reps == 1),
+        }
         if check_rank:
             extra |= rank_columns(draws[:, task.traces :], np.array(list(counts)), width)
             values["effective_bound"] = formulas.noise_bound(samples, extra["effective_p"])
     columns |= {
         name: np.where(variance == 0, 0, column) * variance for name, column in values.items()
     }
-    conditions["infinite_mean"] = conditions["infinite_mean"] & (variance > 0)
+    conditions[Status.infinite_mean] = conditions[Status.infinite_mean] & (variance > 0)
     columns |= extra | {"status": status.labels(status.codes(conditions))}
     return Table("noise", columns, parameters, [rank_verdict(extra)] if check_rank else [])
 
@@ -137,7 +141,7 @@ def _draw(task: Estimator, plan: Plan, chosen: ChosenMap) -> FloatArray:
     rows = task.inputs.rows
     if rows is not None and task.training_rows >= len(rows):
         raise InputError(
-            f"--n {task.training_rows}: of {len(rows)} rows none is left for Σ; lower it"
+            f"`n` {task.training_rows}: of {len(rows)} rows none is left for Σ; lower it"
         )
     task.require_memory(plan.local_workers)
     settings = {"command": "noise", **chosen.settings, "sizes": sizes_setting(task.counts)}

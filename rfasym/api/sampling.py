@@ -23,7 +23,7 @@ def plan_of(
     fewest: int = 1,
 ) -> Plan:
     if scheduler is not None and jobs != 1:
-        raise InputError("--jobs and --scheduler both choose the workers; give only one of them")
+        raise InputError("`jobs` and `scheduler` both choose the workers; give only one of them")
     numbers = (
         whole("reps", reps, fewest, 10**8),
         whole("seed", seed, 0, 2**63),

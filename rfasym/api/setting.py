@@ -68,11 +68,11 @@ class Setting:
         limit: int = MAX_POINTS,
     ) -> "Setting":
         if (mu1 is None) != (mu_star is None):
-            raise InputError("--mu1 and --mu-star go together; give both, or --activation instead")
+            raise InputError("`mu1` and `mu_star` go together; give both, or `activation` instead")
         only_one(activation=activation, mu1=mu1)
         for name in ("psi1", "psi2", "tau2"):
             if name in numbers and numbers[name] is None:
-                raise InputError(f"--{name} is missing; give a number or a range")
+                raise InputError(f"`{name}` is missing; give a number or a range")
         if digits is not None:
             digits, limit = whole("digits", digits, 1, MAX_DIGITS), min(limit, MAX_PRECISE_POINTS)
         grid = make_grid({**numbers, "mu1": mu1, "mu_star": mu_star}, limit=limit, digits=digits)

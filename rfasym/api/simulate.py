@@ -15,6 +15,7 @@ from rfasym.core import status
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
 from rfasym.core.grid import Numbers, is_word, make_grid
+from rfasym.core.status import Status
 from rfasym.core.table import Table
 from rfasym.finite.instance import FLAGS, Population, Simulation, require_memory
 from rfasym.io.atomic import PathLike
@@ -136,7 +137,7 @@ def _theory(
     tables = [curve(**shared, **own, target=target, details=details)]
     if "lam" in grid:
         if target is not None:
-            raise InputError("--compare has no Lagrangians for --target; drop --lam or --compare")
+            raise InputError("`compare` has no Lagrangians for `target`; drop `lam` or `compare`")
         tables.append(lagrangian(grid["lam"], **shared))
     return {name: table[name] for table in reversed(tables) for name in table}
 
@@ -170,24 +171,26 @@ def _codes(
     missing = np.isnan(samples["T"])
     never, exact = missing.all(axis=0), np.asarray(grid.get("max_train_error", grid["ridge"]) == 0)
     conditions = {
-        "no_interpolator": never & exact & flags["no_interpolator"],
-        "ball_too_small": never & exact & ~flags["no_interpolator"],
-        "empty_set": never & ~exact,
-        "some_infeasible": missing.any(axis=0) & ~never,
-        "dual_bound": flags["dual_bound"],
-        "rank_deficient": flags["rank_deficient"],
-        "heavy_tail": (abs(grid["N"] - grid["n"]) <= 3)
+        Status.no_interpolator: never & exact & flags["no_interpolator"],
+        Status.ball_too_small: never & exact & ~flags["no_interpolator"],
+        Status.empty_set: never & ~exact,
+        Status.some_infeasible: missing.any(axis=0) & ~never,
+        Status.dual_bound: flags["dual_bound"],
+        Status.rank_deficient: flags["rank_deficient"],
+        Status.heavy_tail: (abs(grid["N"] - grid["n"]) <= 3)
         & (grid["ridge"] == 0)
         & ~flags["rank_deficient"],
-        "one_draw": np.asarray(len(missing) == 1),
-        "ill_conditioned": flags["ill_conditioned"],
+        Status.one_draw: np.asarray(len(missing) == 1),
+        Status.ill_conditioned: flags["ill_conditioned"],
     }
     lacking = [_uncounted_gaps(samples, name) for name in ("R_best", "edge_T") if name in samples]
-    conditions["needs_interpolator"] = np.any(lacking, axis=0) & ~conditions["no_interpolator"]
+    conditions[Status.needs_interpolator] = (
+        np.any(lacking, axis=0) & ~conditions[Status.no_interpolator]
+    )
     if theory:
         blank = [np.isnan(theory[name]) & ~np.isnan(samples[name]).all(axis=0) for name in samples]
-        conditions["no_theory"] = np.any(blank, axis=0)
+        conditions[Status.no_theory] = np.any(blank, axis=0)
     if "lam" in grid:
         below = (samples["edge_U"] >= grid["lam"]) | (samples["edge_T"] >= grid["lam"])
-        conditions["below_edge"] = below.any(axis=0)
+        conditions[Status.below_edge] = below.any(axis=0)
     return status.codes(conditions)

@@ -45,7 +45,7 @@ def stationary(
     numbers = {"psi1": psi1, "psi2": psi2, **_parse_xi(xi)}
     setting = Setting.of(numbers, activation, mu1, mu_star, limit=_MAX_POINTS)
     if np.isinf(setting.grid["psi1"]).any():
-        raise InputError("--psi1 'inf': g₀ is infinite there; give a finite number")
+        raise InputError("`psi1` 'inf': g₀ is infinite there; give a finite number")
     constants, notes = setting.constants()
     inputs = dict(zip(_Q_NAMES, components, strict=True)) | dict(setting.grid) | constants
     points = np.broadcast(
@@ -66,7 +66,7 @@ def _parse_q(q: Sequence[float] | str) -> list[float]:
     except (TypeError, ValueError):
         components = []
     if len(components) != len(_Q_NAMES) or not np.isfinite(components).all():
-        raise InputError(f"--q {quoted(q)}: give five finite numbers, s1,s2,t1,t2,p")
+        raise InputError(f"`q` {quoted(q)}: give five finite numbers, s1,s2,t1,t2,p")
     return components
 
 
@@ -83,6 +83,6 @@ def _parse_xi(xi: Any) -> dict[str, Any]:
         values = np.array(np.nan)
     if not np.isfinite(values).all() or (values.imag < 0).any():
         raise InputError(
-            f"--xi {quoted(xi)}: give numbers like 0.5+0.1i with Im ξ ≥ 0, or a real range"
+            f"`xi` {quoted(xi)}: give numbers like 0.5+0.1i with Im ξ ≥ 0, or a real range"
         )
     return {"xi_re": values.real, "xi_im": values.imag}

@@ -37,7 +37,7 @@ def train(
         raise function.refusal("a callable can't be saved; give a name or a formula")
     check_writable(output)
     floats = 2 * (batch * n + 4 * max(sizes)) * sum(sizes)
-    require_floats(floats, f"--batch {batch} --n {n}", "lower --batch or --widths")
+    require_floats(floats, f"`batch={batch}`, `n={n}`", "lower `batch` or `widths`")
     try:
         from rfasym.ridgeless.training import optimise
     except ImportError as error:

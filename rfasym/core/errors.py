@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line: the flag, its value and the remedy."""
+    """Bad input. The message is one line: the argument, its value and the remedy.
 
-
-def flag(name: str) -> str:
-    """A keyword argument as the command spells it."""
-    return "--" + name.replace("_", "-")
+    Messages and notes write an argument as `name` or `name=value`, in backticks, which the command
+    line turns into its flag.
+    """
 
 
 def quoted(value: object, limit: int = 60) -> str:
     """A user's value, made short and free of control characters for a one-line message."""
     text = str(value)
-    return repr(text if len(text) <= limit else text[:limit] + "…")
+    return repr(text if len(text) <= limit else text[:limit] + "…").replace("`", r"\x60")
 
 
 def suggestion(word: str, choices: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rfasym.core.arrays import Array
-from rfasym.core.errors import InputError, flag, quoted
+from rfasym.core.errors import InputError, quoted
 from rfasym.core.ranges import Span, parse_range
 
 Numbers: TypeAlias = ArrayLike | str
@@ -60,7 +60,7 @@ def make_grid(
     try:
         inner = np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except ValueError:
-        shapes = ", ".join(f"{flag(name)} {a.shape}" for name, a in arrays.items() if a.ndim)
+        shapes = ", ".join(f"`{name}` {a.shape}" for name, a in arrays.items() if a.ndim)
         raise InputError(f"the shapes {shapes} do not broadcast; give each its own axis") from None
     size = math.prod(sum(span.size for span in each) for each in spans.values()) * math.prod(inner)
     if size > limit:
@@ -80,7 +80,7 @@ def _spans(name: str, text: str) -> list[Span]:
     try:
         return parse_range(text, counts=_DOMAINS[name].counts)
     except InputError as error:
-        raise InputError(f"{flag(name)} {quoted(text)}: {error}") from None
+        raise InputError(f"`{name}` {quoted(text)}: {error}") from None
 
 
 def _points(spans: list[Span], counts: bool, digits: int | None) -> Array:
@@ -93,7 +93,7 @@ def _points(spans: list[Span], counts: bool, digits: int | None) -> Array:
 
 
 def _not_numbers(name: str, value: object) -> InputError:
-    return InputError(f"{flag(name)} {quoted(value)}: give a real number, an array or a range")
+    return InputError(f"`{name}` {quoted(value)}: give a real number, an array or a range")
 
 
 def _as_array(name: str, value: Any) -> Array:
@@ -102,7 +102,7 @@ def _as_array(name: str, value: Any) -> Array:
     except ValueError:
         raise _not_numbers(name, value) from None
     if array.size == 0:
-        raise InputError(f"{flag(name)} is empty; give at least one value")
+        raise InputError(f"`{name}` is empty; give at least one value")
     if array.dtype.kind not in "iufOU":
         raise _not_numbers(name, value)
     return array
@@ -136,9 +136,9 @@ def _checked(name: str, array: Array, given: object) -> Array:
         too_high = value > 1e9 if domain.counts else value == np.inf and not domain.infinite
         if too_low or too_high:
             shown = given if isinstance(given, str) else f"{value:g}"
-            raise InputError(f"{flag(name)} {quoted(shown)}: it must be {domain.wanted}")
+            raise InputError(f"`{name}` {quoted(shown)}: it must be {domain.wanted}")
     if domain.counts and (floats % 1).any():
-        raise InputError(f"{flag(name)} {quoted(given)}: it must be {domain.wanted}")
+        raise InputError(f"`{name}` {quoted(given)}: it must be {domain.wanted}")
     return floats.astype(np.int64) if domain.counts else array
 
 
@@ -150,13 +150,13 @@ def whole(name: str, value: object, low: int, high: int) -> int:
         or not low <= value <= high
     ):
         raise InputError(
-            f"{flag(name)} {quoted(value)}: it must be a whole number from {low:,} to {high:,}"
+            f"`{name}` {quoted(value)}: it must be a whole number from {low:,} to {high:,}"
         )
     return int(value)
 
 
 def only_one(**alternatives: object) -> None:
-    given = [flag(name) for name, value in alternatives.items() if value is not None]
+    given = [f"`{name}`" for name, value in alternatives.items() if value is not None]
     if len(given) > 1:
         raise InputError(f"{' and '.join(given)} set the same thing; give only one of them")
 
@@ -168,7 +168,7 @@ def is_word(value: object, word: str) -> bool:
 def single(name: str, value: Any) -> float:
     column = make_grid({name: value})[name]
     if column.size > 1:
-        raise InputError(f"{flag(name)} {quoted(value)}: give a single number")
+        raise InputError(f"`{name}` {quoted(value)}: give a single number")
     return float(column.item())
 
 

@@ -1,75 +1,93 @@
 """The fixed codes of the `status` column, and what each one means."""
 
 from collections.abc import Iterable, Mapping
+from enum import Enum, unique
+from functools import cached_property
 
 import numpy as np
 
 from rfasym.core.arrays import Array
 
-EXPLANATIONS = {
-    "no_interpolator": "the features are too few, or of too low a rank, for an exact fit of finite "
-    "norm, so T does not exist",
-    "ball_too_small": "the ball holds no interpolator, so T does not exist; enlarge it",
-    "threshold": "ψ₁ = ψ₂ with no ridge: the fit's norm and risk are infinite",
-    "below_edge": "λ is not above the spectral edge, so the Lagrangian has no maximiser",
-    "needs_digits": "this precision can't vouch for the values left out; use or raise --digits",
-    "empty_set": "nothing in the ball has so small a training error, so T does not exist",
-    "exact_only": "lam_T, m1_T and m2_T are given for exact interpolators only",
-    "only_zero": "a = 0 is the only interpolator, so T has no multiplier and no edge",
-    "no_limit": "the stationary point diverges as ξ nears this real value: an atom of the spectrum",
-    "no_convergence": "the continuation or the least-squares fit did not settle on an answer",
-    "some_infeasible": "T does not exist in some repetitions; `infeasible` counts them, and T "
-    "averages the others",
-    "needs_interpolator": "R_best and T's Lagrangian need an interpolator in every repetition",
-    "no_theory": "the theory has no value for some simulated quantity here",
-    "ill_conditioned": "the fit is so long that float64 can't give its risk; raise --d or --ridge",
-    "one_draw": "one repetition has no standard error; raise --reps",
-    "dual_bound": "in some repetitions T is the dual upper bound, which no single point attains",
-    "rank_deficient": "some draws of the features lack full rank, so Holzmüller's bound need not "
-    "hold; the pseudoinverse was used, with no regularisation",
-    "infinite_mean": "the mean is infinite this close to n = p; use the median",
-    "heavy_tail": "a few draws carry the sum, so distrust the mean and its error; use "
-    "noise_median, or the median of the table's samples",
-    "below_bound": "the exact value lies below the bound, which assumes features of full rank: "
-    "one-hot rows repeat, and the fit averages their noise instead of interpolating it",
-    "no_formula": "no formula is known here; raise --reps for an estimate",
-    "not_covered": "the series expansion does not cover this case",
-    "no_next_term": "the next term vanishes at these parameters, and the one after is not derived",
-    "no_onset": "the leading term is not yet within 1% at the largest ψ tried",
-    "drifting": "the local slope still changes across the window, so the exponent is not the "
-    "asymptotic one; move the window out, or try another --floor",
-    "floor_unidentified": "the data don't pin the floor down, nor the exponent with it",
-    "crosses_floor": "the data lie on both sides of the given floor; check it, or use --floor fit",
-    "too_few_points": "too few usable points with distinct x for this fit and its error",
-    "small_test_set": "U or T moves by over 10% when the test set is halved: the supremum "
-    "overfits it; use more test rows",
-}
+
+@unique
+class Status(Enum):
+    """Codes are computed as the bits of an int64, and are printed in this order."""
+
+    no_interpolator = (
+        "the features are too few, or of too low a rank, for an exact fit of finite norm, so T "
+        "does not exist"
+    )
+    ball_too_small = "the ball holds no interpolator, so T does not exist; enlarge it"
+    threshold = "ψ₁ = ψ₂ with no ridge: the fit's norm and risk are infinite"
+    below_edge = "λ is not above the spectral edge, so the Lagrangian has no maximiser"
+    needs_digits = "this precision can't vouch for the values left out; use or raise `digits`"
+    empty_set = "nothing in the ball has so small a training error, so T does not exist"
+    exact_only = "lam_T, m1_T and m2_T are given for exact interpolators only"
+    only_zero = "a = 0 is the only interpolator, so T has no multiplier and no edge"
+    no_limit = "the stationary point diverges as ξ nears this real value: an atom of the spectrum"
+    no_convergence = "the continuation or the least-squares fit did not settle on an answer"
+    some_infeasible = (
+        "T does not exist in some repetitions; the column infeasible counts them, and T averages "
+        "the others"
+    )
+    needs_interpolator = "R_best and T's Lagrangian need an interpolator in every repetition"
+    no_theory = "the theory has no value for some simulated quantity here"
+    ill_conditioned = "the fit is so long that float64 can't give its risk; raise `d` or `ridge`"
+    one_draw = "one repetition has no standard error; raise `reps`"
+    dual_bound = "in some repetitions T is the dual upper bound, which no single point attains"
+    rank_deficient = (
+        "some draws of the features lack full rank, so Holzmüller's bound need not hold; the "
+        "pseudoinverse was used, with no regularisation"
+    )
+    infinite_mean = "the mean is infinite this close to n = p; use the median"
+    heavy_tail = (
+        "a few draws carry the sum, so distrust the mean and its error; use noise_median, or the "
+        "median of the table's samples"
+    )
+    below_bound = (
+        "the exact value lies below the bound, which assumes features of full rank: one-hot rows "
+        "repeat, and the fit averages their noise instead of interpolating it"
+    )
+    no_formula = "no formula is known here; raise `reps` for an estimate"
+    not_covered = "the series expansion does not cover this case"
+    no_next_term = "the next term vanishes at these parameters, and the one after is not derived"
+    no_onset = "the leading term is not yet within 1% at the largest ψ tried"
+    drifting = (
+        "the local slope still changes across the window, so the exponent is not the asymptotic "
+        "one; move the window out, or try another `floor`"
+    )
+    floor_unidentified = "the data don't pin the floor down, nor the exponent with it"
+    crosses_floor = "the data lie on both sides of the given floor; check it, or use `floor='fit'`"
+    too_few_points = "too few usable points with distinct x for this fit and its error"
+    small_test_set = (
+        "U or T moves by over 10% when the test set is halved: the supremum overfits it; use more "
+        "test rows"
+    )
+
+    @cached_property
+    def bit(self) -> int:
+        return 1 << list(Status).index(self)
 
 
 def code(name: str) -> int:
-    """The bit that stands for a status while it is being computed."""
-    return 1 << list(EXPLANATIONS).index(name)
+    return Status[name].bit
 
 
-def codes(conditions: Mapping[str, Array]) -> Array:
-    """The combined codes of the statuses whose conditions hold."""
-    return np.asarray(sum(holds * code(name) for name, holds in conditions.items()))
-
-
-def label(bits: int) -> str:
-    return ";".join(name for place, name in enumerate(EXPLANATIONS) if bits >> place & 1) or "ok"
+def codes(conditions: Mapping[Status, Array | bool]) -> Array:
+    """The combined bits of the statuses whose conditions hold."""
+    return np.asarray(sum(holds * status.bit for status, holds in conditions.items()))
 
 
 def labels(bits: Array) -> Array:
-    """The `status` column for an array of combined codes."""
+    """The `status` column for an array of combined bits."""
     text = np.empty(bits.shape, dtype=object)
     text[...] = "ok"
     for combination in set(bits[bits != 0].tolist()):
-        text[bits == combination] = label(combination)
+        text[bits == combination] = ";".join(each.name for each in Status if each.bit & combination)
     return text
 
 
 def explain(statuses: Iterable[str]) -> list[str]:
     """One line for each code that occurs."""
     seen = {name for status in set(statuses) for name in status.split(";")}
-    return [f"{name}: {why}" for name, why in EXPLANATIONS.items() if name in seen]
+    return [f"{each.name}: {each.value}" for each in Status if each.name in seen]

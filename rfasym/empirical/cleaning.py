@@ -57,7 +57,7 @@ def check_scales(train: Data, names: list[str], centre: bool) -> None:
     if sizes.count() and sizes.max() > _WIDEST_SCALES * sizes.min():
         raise InputError(
             f"{quoted(names[sizes.argmax()])} is {sizes.max() / sizes.min():.0e} times as large as "
-            f"{quoted(names[sizes.argmin()])}, too much for float64; rescale it, or use --drop"
+            f"{quoted(names[sizes.argmin()])}, too much for float64; rescale it, or use `drop`"
         )
 
 

@@ -51,7 +51,7 @@ class Measurement:
     def require_memory(self, workers: int) -> None:
         p, rows = max(self.counts), len(self.train.y) + len(self.test.y)
         floats = 12 * p * p + 5 * rows * (p + self.family.hidden_width + self.train.x.shape[1])
-        require_floats(workers * floats, f"--p {p} on {rows:,} rows", "lower --p or --jobs")
+        require_floats(workers * floats, f"`p` {p} on {rows:,} rows", "lower `p` or `jobs`")
 
     def __call__(self, seed: np.random.SeedSequence) -> FloatArray:
         rows = stream(seed, 1).permutation(len(self.train.y))[

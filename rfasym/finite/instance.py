@@ -24,7 +24,7 @@ FLAGS = ("rank_deficient", "no_interpolator", "dual_bound", "ill_conditioned")
 def require_memory(d: int, N: int, n: int, workers: int) -> None:
     floats = 7 * N * N + 4 * n * N + 2 * (N + n) * d
     require_floats(
-        workers * floats, f"--d {d} --N {N} --n {n}", "use smaller sizes or fewer --jobs"
+        workers * floats, f"`d={d}`, `N={N}`, `n={n}`", "use smaller sizes or fewer `jobs`"
     )
 
 

@@ -22,7 +22,7 @@ def format_of(path: PathLike, format: str | None) -> str:
     if format is None and Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(
             f"can't tell the format of {quoted(path, 200)}; "
-            "end it in .csv, .json or .txt, or give --format"
+            "end it in .csv, .json or .txt, or give `format`"
         )
     return format or _SUFFIXES[Path(path).suffix.lower()]
 
@@ -34,7 +34,7 @@ def render(table: Table, format: str) -> Iterable[str]:
         return (line + "\n" for line in text.aligned(table))
     if format == "json":
         return [_as_json(table)]
-    raise InputError(f"--format {quoted(format)} is unknown; {suggestion(format, FORMATS)}")
+    raise InputError(f"`format` {quoted(format)} is unknown; {suggestion(format, FORMATS)}")
 
 
 def save(table: Table, path: PathLike, format: str | None) -> None:

@@ -85,7 +85,7 @@ def _column(
         if mark is None and _EITHER_WAY.fullmatch(cell) and ("," in cell or delimiter == ";"):
             raise InputError(
                 f"line {lines[row]}: {quoted(cell)} in {quoted(name)} may be a decimal or "
-                "thousands; give --decimal point or --decimal comma"
+                "thousands; give `decimal='point'` or `decimal='comma'`"
             )
         try:
             values[row] = float(cell.translate(plain) if pattern.fullmatch(cell) else "")

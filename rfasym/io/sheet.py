@@ -187,7 +187,7 @@ def read_sheet(
     path: PathLike, wanted: Sequence[str], *, everything: bool = False, decimal: str | None = None
 ) -> Sheet:
     if decimal is not None and decimal not in DECIMAL_MARKS:
-        raise InputError(f"--decimal {quoted(decimal)}: it must be point or comma")
+        raise InputError(f"`decimal` {quoted(decimal)}: it must be point or comma")
     name = "standard input" if path == "-" else quoted(path, 200)
     try:
         return Sheet(name, *_parse(_text_of(path), wanted, everything), decimal)

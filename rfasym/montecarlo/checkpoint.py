@@ -22,7 +22,7 @@ class Checkpoint:
         self._database, self._path = database, path
 
     def refusal(self, cause: str) -> InputError:
-        return InputError(f"--checkpoint {quoted(self._path, 200)}: {cause}; name another file")
+        return InputError(f"`checkpoint` {quoted(self._path, 200)}: {cause}; name another file")
 
     def _pragma(self, name: str) -> int:
         return int(self._database.execute(f"PRAGMA {name}").fetchone()[0])
@@ -77,4 +77,4 @@ def opened(path: PathLike, settings: Mapping[str, Any]) -> Iterator[Checkpoint]:
             checkpoint.claim(settings)
             yield checkpoint
     except sqlite3.Error as error:
-        raise InputError(f"--checkpoint {quoted(path, 200)}: {error}; name another file") from error
+        raise InputError(f"`checkpoint` {quoted(path, 200)}: {error}; name another file") from error

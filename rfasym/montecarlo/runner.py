@@ -55,7 +55,7 @@ def _check_same_task(task: Task, plan: Plan, stored: checkpoint.Checkpoint) -> N
 
 def run(task: Task, width: int, plan: Plan, settings: Mapping[str, Any]) -> FloatArray:
     """The task's `width` values for each repetition, as rows."""
-    require_floats(plan.reps * width, f"--reps {plan.reps}", "use fewer repetitions or rows")
+    require_floats(plan.reps * width, f"`reps` {plan.reps}", "use fewer repetitions or rows")
     draws = np.empty((plan.reps, width))
     missing = np.ones(plan.reps, dtype=bool)
     with ExitStack() as stack:

@@ -59,13 +59,13 @@ def on_cluster(
         import distributed
     except ImportError:
         raise InputError(
-            '--scheduler needs Dask; in the checkout run pip install ".[cluster]"'
+            '`scheduler` needs Dask; in the checkout run pip install ".[cluster]"'
         ) from None
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"--scheduler {quoted(address)}: no Dask scheduler answers ({error}); check the address"
+            f"`scheduler` {quoted(address)}: no Dask scheduler answers ({error}); check the address"
         ) from error
     with client:
         futures = client.map(_repeat_on_cluster, batches, task=task, seed=seed, pure=False)

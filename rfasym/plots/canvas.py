@@ -32,7 +32,7 @@ COLOURS = MappingProxyType(
         "exact": GREY,
     }
 )
-NOTHING_SWEPT = "--plot: nothing is swept; give one parameter a range such as 1..100"
+NOTHING_SWEPT = "nothing is swept; give one parameter a range such as 1..100"
 _LABELS = {
     "psi1": r"$\psi_1$",
     "psi2": r"$\psi_2$",
@@ -81,7 +81,7 @@ def new_figure(width: float = 6.4, height: float = 4.8) -> "Figure":
 
 def check_picture_path(path: PathLike) -> None:
     if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"--plot {quoted(path, 200)}: end the name in .png, .pdf or .svg")
+        raise InputError(f"the picture {quoted(path, 200)}: end the name in .png, .pdf or .svg")
     check_writable(path)
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def draw_fit(table: Table, ax: "Axes") -> "Axes":
     if len(table) > MAX_LINES:
-        raise InputError(f"--plot: {len(table)} fits, over {MAX_LINES}; use fewer groups")
+        raise InputError(f"{len(table)} fits, over {MAX_LINES}; use fewer groups")
     cell = ax.get_subplotspec()
     if cell is None:
         raise InputError("ax: a fit is drawn in two panels; pass an Axes made by subplots()")

@@ -35,7 +35,7 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
     if table.command == "measure" and not columns:
         names.remove("A")  # On real data the norm is in other units than the risks.
     if not names:
-        raise InputError(f"--plot: a table from {table.command} has nothing to draw; drop --plot")
+        raise InputError(f"a table from {table.command} has nothing to draw")
     along, swept = _sweep(table)
 
     def lines(name: str) -> Array:
@@ -43,7 +43,7 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
 
     x = lines(swept).astype(float)
     if len(x) > MAX_LINES:
-        raise InputError(f"--plot: {len(x)} lines a quantity, over {MAX_LINES}; use fewer ranges")
+        raise InputError(f"{len(x)} lines a quantity, over {MAX_LINES}; use fewer ranges")
     ax = ax or canvas.new_axes()
     varied = [name for name in table.parameters if name != swept and _marks_lines(lines(name))]
     drawn = []

@@ -27,7 +27,7 @@ def features_of(drawn: Drawn, x: FloatArray) -> FloatArray:
     with np.errstate(all="ignore"):
         features = drawn.apply(x)
     if not abs(features).max() < 1e150:
-        raise InputError("--features: the map overflows or gives NaN; use tamer settings or inputs")
+        raise InputError("`features`: the map overflows or gives NaN; use tamer settings or inputs")
     return features
 
 
@@ -96,7 +96,7 @@ class Estimator:
         p, n = max(self.counts), self.training_rows
         wide = p + self.inputs.d + self.family.hidden_width
         floats = 5 * (n + self._fresh_points(p)) * wide + 6 * (p + self.family.hidden_width) * wide
-        require_floats(workers * floats, f"--n {n} --p {p}", "use smaller sizes or fewer --jobs")
+        require_floats(workers * floats, f"`n={n}`, `p={p}`", "use smaller sizes or fewer `jobs`")
 
     def __call__(self, seed: np.random.SeedSequence) -> FloatArray:
         traces, checks = [], []

@@ -37,7 +37,7 @@ class Family(ABC):
     def check(self, d: int, p: int) -> None:
         if (fixed := self.fixed_p(d)) is not None and (p > fixed if self.nested else p != fixed):
             raise InputError(
-                f"--p {p}: this map has {fixed} features; drop --p, or change its settings"
+                f"`p` {p}: this map has {fixed} features; drop `p`, or change its settings"
             )
 
     @abstractmethod
@@ -56,7 +56,7 @@ class Coordinates(Family):
     def check(self, d: int, p: int) -> None:
         if p > d:
             raise InputError(
-                f"--p {p}: the inputs have only {d} columns; lower it, or use a wider map"
+                f"`p` {p}: the inputs have only {d} columns; lower it, or use a wider map"
             )
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
@@ -101,7 +101,7 @@ class FourierSinCos(Family):
     def check(self, d: int, p: int) -> None:
         if p % 2:
             raise InputError(
-                f"--p {p}: fourier-sincos pairs its features; give even p, as in 2..60:30"
+                f"`p` {p}: fourier-sincos pairs its features; give even p, as in 2..60:30"
             )
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
@@ -175,7 +175,7 @@ class Custom(Family):
         features = np.asarray(self.function(x, **({"rng": rng} if is_random else {})), dtype=float)
         if features.ndim != 2 or len(features) != len(x) or not features.size:
             raise InputError(
-                f"--features: the callable turned shape {x.shape} into {features.shape}; "
+                f"`features`: the callable turned shape {x.shape} into {features.shape}; "
                 "return one row of features for each row of inputs"
             )
         return features

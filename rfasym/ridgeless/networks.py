@@ -80,7 +80,7 @@ class TangentKernel(_OfActivation):
     def check(self, d: int, p: int) -> None:
         super().check(d, p)
         if p % (d + 1):
-            raise InputError(f"--p {p}: ntk has d + 1 = {d + 1} features a neuron; give a multiple")
+            raise InputError(f"`p` {p}: ntk has d + 1 = {d + 1} features a neuron; give a multiple")
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
         width = p // (d + 1)

@@ -72,7 +72,7 @@ def test_the_table_does_not_follow_the_callers_array():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"psi2": [1, np.nan]}, "--psi2 'nan'"),
+        ({"psi2": [1, np.nan]}, "`psi2` 'nan'"),
         ({"psi2": []}, "empty"),
         ({"psi2": 1j}, "real number"),
         ({"psi2": None}, "missing"),

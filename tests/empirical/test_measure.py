@@ -142,5 +142,5 @@ def test_files_with_what_real_data_has(tmp_path):
         "1 test rows repeat",
     ):
         assert any(note.startswith(finding) for note in table.notes)
-    with pytest.raises(rfasym.InputError, match=r"'id' is not a number.*--drop"):
+    with pytest.raises(rfasym.InputError, match=r"'id' is not a number.*`drop`"):
         rfasym.measure(paths[0], paths[0], label="y")

@@ -96,7 +96,7 @@ def test_compare_gives_the_gap_in_standard_errors():
 
 
 def test_a_size_that_will_not_fit_is_refused_with_the_estimate():
-    with pytest.raises(rfasym.InputError, match=r"--N 3000000 .* about [\d,.]+ GiB"):
+    with pytest.raises(rfasym.InputError, match=r"`N=3000000`.* about [\d,.]+ GiB"):
         rfasym.simulate(d=100, N=3 * 10**6, n=100)
 
 

@@ -71,7 +71,7 @@ def test_gaps_are_nan(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("size;loss\n1;1,234\n", "line 2: '1,234' .* --decimal"),
+        ("size;loss\n1;1,234\n", "line 2: '1,234' .* `decimal="),
         ("size;loss\n1;0,5\n2;0.25\n", "line 3: .* another decimal mark"),
         ("size,loss\n1,0,5\n", "line 2 has 3 cells"),
         ("size,loss\n1,2\n\n2,abc\n", "line 4: 'abc' in 'loss' is not a number"),

@@ -154,7 +154,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path):
     path = tmp_path / "notes.txt"
     for content in ("x", "precious " * 50):
         path.write_text(content)
-        with pytest.raises(rfasym.InputError, match="--checkpoint"):
+        with pytest.raises(rfasym.InputError, match="`checkpoint`"):
             rfasym.simulate(**SIZE, reps=2, checkpoint=path)
         assert path.read_text() == content
 

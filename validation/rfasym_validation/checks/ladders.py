@@ -52,14 +52,14 @@ class Study:
         )
         distance = 1 if ignores_threshold else abs(self.psi1 - self.psi2)
         if distance == 0:
-            raise rfasym.InputError("--psi1 equals --psi2, where the fit diverges; add --ridge")
+            raise rfasym.InputError("`psi1` equals `psi2`, where the fit diverges; add `ridge`")
         stretch = max(1, 0.5 / min(self.psi1, self.psi2, distance))
         side = max(self.psi1, self.psi2) * stretch
         if side * effort.d[-1] > _LARGEST_SIDE:
             raise rfasym.InputError(
-                f"--psi1 {self.psi1:g} --psi2 {self.psi2:g} needs matrices of side "
+                f"`psi1={self.psi1:g}`, `psi2={self.psi2:g}` needs matrices of side "
                 f"{side * effort.d[-1]:,.0f}, "
-                f"over {_LARGEST_SIDE:,}; choose values nearer to 1 and further apart, or --quick"
+                f"over {_LARGEST_SIDE:,}; choose values nearer to 1 and further apart, or `quick`"
             )
         cost = max(side / 2.5, 1) ** 2.5
         ladder = [round(d * stretch) for d in effort.d]

@@ -166,7 +166,7 @@ def sharpness(sheet: Sheet) -> None:
         effort = sheet.effort(f"{sheet.name}-trained-{n}", _FEW, _FEW)
         trained[f"network trained for n = {n}"] = rfasym.noise(path, n=_COUNTS, **effort)
     if not sheet.full:
-        sheet.remarks.append("The two trained networks are left out; --full trains them.")
+        sheet.remarks.append("The two trained networks are left out; `full` trains them.")
     unit = _relative_to_sphere(sheet, trained, 10**4)
     gaussian = rfasym.noise("gaussian", n=_COUNTS, reps=0)
     sheet.line(
