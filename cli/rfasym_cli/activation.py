@@ -1,21 +1,16 @@
 from typing import Any
 
-import click
-
 import rfasym
-from rfasym_cli.options import option
-from rfasym_cli.output import prints_table
+from rfasym_cli.command import TABLE, command
+from rfasym_cli.output import Output
 
 
-@click.command()
-@click.argument("spec")
-@option("digits")
-@prints_table(plots=False)
-def activation(**arguments: Any) -> rfasym.Table:
+@command(outputs=TABLE, positional=["spec"])
+def activation(output: Output, /, **arguments: Any) -> None:
     """An activation's coefficients mu0, mu1 and mu_star.
 
     SPEC is a name (relu, leaky_relu, elu, selu, sigmoid, tanh, softplus, rbf, gelu, silu, swish,
     mish, erf, sin, cos, abs, sign, step) or a formula in x such as 'x*sigmoid(1.7*x)'. Formulas
     may also use exp, log, sqrt, sinh, cosh, atan, erfc, Phi, max, min, e and pi.
     """
-    return rfasym.activation(**arguments)
+    output.table(rfasym.activation(**arguments))

@@ -1,10 +1,11 @@
 """The library's messages in the command line's terms."""
 
 import re
+import sys
 
 import click
 
-from rfasym.io.text import printable
+from rfasym.io.text import encodable, printable
 
 
 def flag(name: str) -> str:
@@ -25,7 +26,8 @@ def with_flags(message: str) -> str:
 
 def say(prefix: str, message: str) -> None:
     """One line on standard error."""
-    click.echo(f"{prefix}: {printable(' '.join(with_flags(message).split()))}", err=True)
+    line = printable(" ".join(with_flags(message).split()))
+    click.echo(encodable(f"{prefix}: {line}", sys.stderr), err=True)
 
 
 def note(text: str) -> None:

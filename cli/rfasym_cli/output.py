@@ -1,75 +1,72 @@
-"""Where a command's table goes."""
+"""Where a command's result goes."""
 
-import functools
 import sys
-from collections.abc import Callable
-from typing import Any
-
-import click
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from rfasym import InputError, Table
-from rfasym.io.atomic import check_writable
-from rfasym.io.files import FORMATS, format_of, render
+from rfasym.core.arguments import without_effect
+from rfasym.core.errors import quoted
+from rfasym.io.atomic import check_writable, replacing
+from rfasym.io.files import format_of, render
+from rfasym.io.text import encodable
 from rfasym.plots import canvas
 from rfasym_cli.messages import note
-from rfasym_cli.options import Decorator, given
 
 
-def emit(table: Table, format: str | None, output: str | None) -> None:
-    if output is None:
-        for piece in render(table, format or ("table" if sys.stdout.isatty() else "csv")):
-            sys.stdout.buffer.write(piece.encode())
-        sys.stdout.flush()
-    else:
-        table.save(output, format)
-    for text in table.notes:
-        note(text)
+def _print(pieces: Iterable[str], for_people: bool) -> None:
+    """Programs always get UTF-8, and people what their terminal can show."""
+    for piece in pieces:
+        sys.stdout.buffer.write(
+            encodable(piece, sys.stdout).encode(sys.stdout.encoding)
+            if for_people
+            else piece.encode()
+        )
+    sys.stdout.flush()
 
 
-def prints_table(
-    *, plots: bool = True, needs_sweep: bool = True, then: Callable[[Table], None] | None = None
-) -> Decorator:
-    """Gives a function that returns a table the flags --format, -o and --plot."""
+class Output(NamedTuple):
+    latex: bool = False
+    format: str | None = None
+    output: str | None = None
+    plot: str | None = None
 
-    def decorate(compute: Callable[..., Table | None]) -> Callable[..., Any]:
-        @functools.wraps(compute)
-        def run(
-            format: str | None, output: str | None, plot: str | None = None, **rest: Any
-        ) -> None:
-            if output is not None:
-                check_writable(output)
-                format_of(output, format)
-            if plot is not None:
-                canvas.check_picture_path(plot)
-                if needs_sweep and not any("," in str(v) or ".." in str(v) for v in rest.values()):
-                    raise InputError(canvas.NOTHING_SWEPT)
-            table = compute(**given(rest))
-            if table is None:
-                return
-            emit(table, format, output)
-            if plot is not None:
-                figure = canvas.new_figure()
-                table.plot(figure.subplots())
-                canvas.save_figure(figure, plot)
-            if then is not None:
-                then(table)
+    def check(self) -> None:
+        """Refuse before the work what would be refused after it."""
+        if self.output is not None:
+            check_writable(self.output)
+            if not self.latex:
+                format_of(self.output, self.format)
+            elif Path(self.output).suffix.lower() in (".csv", ".json"):
+                raise InputError(
+                    f"`output` {quoted(self.output, 200)}: `latex` writes no table; end it in .tex"
+                )
+        if self.plot is not None:
+            canvas.check_picture_path(self.plot)
 
-        choice = click.Choice(FORMATS, case_sensitive=False)
-        flags = [
-            click.option("--format", type=choice, help="[default: table, or csv into a pipe]"),
-            click.option("-o", "--output", metavar="FILE", help="Write a .csv, .json or .txt."),
-            click.option("--plot", metavar="FILE", help="Draw a .png, .pdf or .svg."),
-        ]
-        for add_flag in reversed(flags if plots else flags[:2]):
-            add_flag(run)
-        return run
+    def table(self, table: Table) -> None:
+        if self.output is None:
+            format = self.format or ("table" if sys.stdout.isatty() else "csv")
+            _print(render(table, format), for_people=format == "table")
+        else:
+            table.save(self.output, self.format)
+        for text in table.notes:
+            note(text)
+        if self.plot is not None:
+            figure = canvas.new_figure()
+            table.plot(figure.subplots())
+            canvas.save_figure(figure, self.plot)
 
-    return decorate
+    def formulas(self, formulas: Mapping[str, Any], notes: Iterable[str]) -> None:
+        from rfasym.symbolic.display import as_text
 
-
-def print_formulas(formulas: dict[str, Any], latex: bool) -> None:
-    from rfasym.symbolic.display import as_text
-
-    for name, formula in formulas.items():
-        written = as_text(formula, latex)
-        click.echo(f"% {name}\n\\[ {written} \\]" if latex else f"{name}:\n    {written}")
+        layout = "% {}\n\\[ {} \\]\n" if self.latex else "{}:\n    {}\n"
+        pieces = [layout.format(name, as_text(each, self.latex)) for name, each in formulas.items()]
+        if self.output is None:
+            _print(pieces, for_people=True)
+        else:
+            with replacing(self.output) as file:
+                file.write("".join(pieces).encode())
+        for text in (*notes, *without_effect("with `latex`", format=self.format)):
+            note(text)

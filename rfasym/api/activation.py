@@ -2,8 +2,9 @@
 
 from rfasym.activations.function import Spec, resolve
 from rfasym.activations.hermite import nonlinear_coefficients
-from rfasym.api.setting import MAX_DIGITS, activation_notes, rounded
-from rfasym.core.grid import whole
+from rfasym.activations.notes import activation_notes
+from rfasym.api.setting import rounded
+from rfasym.core.arguments import whole
 from rfasym.core.table import Table
 
 # Covers the digits that μ⋆² = E σ² − μ₀² − μ₁² loses for the most nearly linear σ accepted.
@@ -21,7 +22,7 @@ def activation(spec: Spec, *, digits: int | None = None) -> Table:
     if digits is not None:
         from rfasym.activations.precise import precise_coefficients
 
-        digits = whole("digits", digits, 1, MAX_DIGITS)
+        digits = whole("digits", digits)
         found = precise_coefficients(function, digits + _GUARD_DIGITS)
         columns = found._replace(error=max(map(abs, found)) * 5 / 10**digits)._asdict()
         columns = {name: rounded(value, digits) for name, value in columns.items()}

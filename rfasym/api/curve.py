@@ -3,8 +3,10 @@
 import math
 
 from rfasym.activations.function import Spec
-from rfasym.api.setting import Setting, ball_arguments, signal_argument
-from rfasym.core.grid import Numbers, is_word
+from rfasym.api.setting import Setting
+from rfasym.core.arguments import ball_arguments, signal_argument
+from rfasym.core.grid import Numbers
+from rfasym.core.parameters import PARAMETERS
 from rfasym.core.table import Table
 from rfasym.theory.quantities import CurveColumns
 
@@ -55,8 +57,8 @@ def curve(
         digits: Compute in mpmath to this many correct digits, up to 200. 0.1 is then one tenth.
     """
     numbers = {"psi1": psi1, "psi2": psi2, "tau2": tau2, **signal_argument(signal, target)}
-    numbers["ridge"] = None if is_word(ridge, "optimal") else ridge
-    numbers["max_train_error"] = None if is_word(max_train_error, "fit") else max_train_error
+    numbers["ridge"] = PARAMETERS["ridge"].numbers(ridge)
+    numbers["max_train_error"] = PARAMETERS["max_train_error"].numbers(max_train_error)
     numbers |= ball_arguments(alpha, ball)
     setting = Setting.of(numbers, activation, mu1, mu_star, target=target, digits=digits)
     notes = []

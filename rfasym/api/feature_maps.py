@@ -10,8 +10,10 @@ import numpy as np
 from rfasym.activations.function import resolve
 from rfasym.activations.hermite import coefficients
 from rfasym.api.sampling import function_setting
+from rfasym.core.arguments import whole
 from rfasym.core.errors import InputError, quoted, suggestion
-from rfasym.core.grid import single, whole
+from rfasym.core.grid import single
+from rfasym.core.parameters import INPUTS_OF_MAP, declared
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import fingerprint
 from rfasym.ridgeless import maps, networks
@@ -20,19 +22,17 @@ from rfasym.ridgeless.inputs import Inputs
 Features: TypeAlias = PathLike | Callable[..., Any]
 Widths: TypeAlias = Sequence[int] | str
 
-DEFAULT_P = 30
+DEFAULT_P: int = declared("p").default
 _MAX_LAYERS = 100
 
-# Appendix C's settings. A kind takes only the options listed for it.
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "gaussian": {},
-    "sphere": {},
-    "onehot": {},
-    "network": {"d": 10, "activation": "tanh", "widths": (256, 256), "bias": False},
-    "ntk": {"d": 4, "activation": "tanh", "widths": ()},
-    "fourier-bias": {"d": 10, "scale": 1.0},
-    "fourier-sincos": {"d": 10, "scale": 1.0},
-    "polynomial": {"d": 3, "degree": 4, "offset": 1.0},
+# A kind takes only the options listed for it.
+_OPTIONS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(maps.COORDINATES, ()),
+    "network": ("d", "activation", "widths", "bias"),
+    "ntk": ("d", "activation", "widths"),
+    "fourier-bias": ("d", "scale"),
+    "fourier-sincos": ("d", "scale"),
+    "polynomial": ("d", "degree", "offset"),
 }
 
 
@@ -65,7 +65,7 @@ def parse_widths(widths: Widths) -> tuple[int, ...]:
     widths = np.atleast_1d(widths).tolist()
     if len(widths) > _MAX_LAYERS:
         raise InputError(f"`widths`: more than {_MAX_LAYERS} layers; use fewer")
-    return tuple(whole("widths", width, 1, 10**6) for width in widths)
+    return tuple(whole("widths", width) for width in widths)
 
 
 def choose_map(features: Features, inputs: Inputs | None, **options: Any) -> ChosenMap:
@@ -74,21 +74,24 @@ def choose_map(features: Features, inputs: Inputs | None, **options: Any) -> Cho
     if inputs is not None and given.pop("d", inputs.d) != inputs.d:
         raise InputError(f"`d` {options['d']}: the inputs have {inputs.d} columns; drop `d`")
     kind = str(features).strip().lower().replace("_", "-")
-    defaults = {"d": 10} if callable(features) else _DEFAULTS.get(kind, {})
-    if not (callable(features) or kind in _DEFAULTS or os.path.isfile(features)):
-        remedy = suggestion(kind, list(_DEFAULTS))
+    names = ("d",) if callable(features) else _OPTIONS.get(kind, ())
+    defaults = {name: declared(name, "noise").default for name in names}
+    defaults |= {"d": INPUTS_OF_MAP[kind]} if kind in INPUTS_OF_MAP else {}
+    defaults |= {"widths": ()} if kind == "ntk" else {}
+    if not (callable(features) or kind in _OPTIONS or os.path.isfile(features)):
+        remedy = suggestion(kind, list(_OPTIONS))
         raise InputError(f"`features` {quoted(features)} is no kind of map, nor a file; {remedy}")
     if stray := [f"`{name}`" for name in given if name not in defaults]:
         raise InputError(f"{stray[0]} does not apply to `features` {quoted(features)}; drop it")
     chosen = defaults | given | ({"d": inputs.d} if inputs else {})
-    d = whole("d", chosen["d"], 1, 10**6) if "d" in chosen else None
+    d = whole("d", chosen["d"], "noise") if "d" in chosen else None
     if callable(features):
         example = (inputs or Inputs(chosen["d"])).draw(np.random.default_rng(0), 3, 0)
         name = getattr(features, "__name__", type(features).__name__)
         return ChosenMap(
             name, maps.Custom(features, example), d, {"d": d}, {"features": "callable", "d": d}
         )
-    if kind in _DEFAULTS:
+    if kind in _OPTIONS:
         return _built_in(kind, d, chosen)
     trained = networks.TrainedNetwork.load(features)
     if d not in (None, trained.d):
@@ -124,7 +127,7 @@ def _built_in(kind: str, d: int | None, chosen: dict[str, Any]) -> ChosenMap:
     elif kind == "polynomial":
         assert d is not None
         columns["degree"], columns["offset"] = (
-            whole("degree", chosen["degree"], 1, 40),
+            whole("degree", chosen["degree"]),
             single("offset", chosen["offset"]),
         )
         family = maps.Polynomial(columns["degree"], columns["offset"], d)

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rfasym.core.arguments import name_list
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError, quoted
-from rfasym.core.grid import is_word, name_list, single
+from rfasym.core.grid import single
+from rfasym.core.parameters import PARAMETERS
 from rfasym.core.table import Table
 from rfasym.io.columns import group_labels, open_columns
 from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
@@ -44,7 +46,7 @@ def fit(
         floor: A number, or "fit".
         decimal: "point" or "comma", for a file whose numbers could be read either way.
     """
-    level = None if is_word(floor, "fit") else single("floor", floor)
+    level = None if PARAMETERS["floor"].is_word(floor) else single("floor", floor)
     low, high = _parse_window(window)
     if data is None:
         if isinstance(x, str) or isinstance(y, str) or by:

@@ -11,8 +11,9 @@ from rfasym.api.datasets import load_pair
 from rfasym.api.feature_maps import Features, Widths, choose_map
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
 from rfasym.core import status
+from rfasym.core.arguments import name_list, or_default
 from rfasym.core.errors import InputError
-from rfasym.core.grid import Numbers, make_grid, name_list
+from rfasym.core.grid import Numbers, make_grid
 from rfasym.core.status import Status
 from rfasym.core.table import Table
 from rfasym.empirical.cleaning import check_scales, clean, standardised
@@ -24,7 +25,6 @@ from rfasym.ridgeless.formulas import noise_bound
 from rfasym.ridgeless.inputs import Inputs
 from rfasym.ridgeless.maps import Coordinates
 
-_DEFAULT_REPS = 10
 _LARGE_SHIFT = 0.1
 
 
@@ -104,7 +104,8 @@ def measure(
         chosen.family.check(d, size)
     is_random = not as_given or grid["n"].min() < rows
     plan = plan_of(
-        (_DEFAULT_REPS if is_random else 1) if reps is None else reps,
+        "measure",
+        1 if reps is None and not is_random else or_default("reps", reps, "measure"),
         seed,
         jobs,
         scheduler,

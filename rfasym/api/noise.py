@@ -74,7 +74,9 @@ def noise(
             with its `effective_bound`.
         reps: The number of draws. 0 gives the formulas alone.
     """
-    plan = plan_of(reps, seed, jobs, scheduler, checkpoint, fewest=int(check_rank))
+    plan = plan_of("noise", reps, seed, jobs, scheduler, checkpoint)
+    if check_rank and plan.reps == 0:
+        raise InputError("`check_rank` needs draws, and `reps=0` makes none; raise `reps`")
     source = None if inputs is None else Inputs.given(inputs)
     chosen = choose_map(
         features,

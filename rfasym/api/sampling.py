@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from rfasym.activations.hermite import Coefficients
+from rfasym.core.arguments import whole
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
-from rfasym.core.grid import whole
+from rfasym.core.parameters import MOST_DEFAULT_JOBS
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import Plan, fingerprint
 
@@ -15,20 +16,16 @@ MAX_ROWS = 10**5
 
 
 def plan_of(
+    command: str,
     reps: int,
     seed: int,
     jobs: int,
     scheduler: str | None,
     checkpoint: PathLike | None,
-    fewest: int = 1,
 ) -> Plan:
     if scheduler is not None and jobs != 1:
         raise InputError("`jobs` and `scheduler` both choose the workers; give only one of them")
-    numbers = (
-        whole("reps", reps, fewest, 10**8),
-        whole("seed", seed, 0, 2**63),
-        whole("jobs", jobs, 1, 1024),
-    )
+    numbers = (whole("reps", reps, command), whole("seed", seed), whole("jobs", jobs))
     return Plan(*numbers, scheduler, checkpoint)
 
 
@@ -36,7 +33,9 @@ def default_jobs(jobs: int | None, scheduler: str | None) -> int:
     """For the long commands, which use the machine's cores unless told otherwise."""
     from joblib import cpu_count
 
-    return jobs if jobs is not None else 1 if scheduler else min(int(cpu_count()), 8)
+    return (
+        jobs if jobs is not None else 1 if scheduler else min(int(cpu_count()), MOST_DEFAULT_JOBS)
+    )
 
 
 def grid_settings(grid: Mapping[str, Array]) -> dict[str, str]:

@@ -7,43 +7,19 @@ from typing import Any
 import numpy as np
 
 from rfasym.activations.function import Function, Spec, resolve
-from rfasym.activations.hermite import Coefficients, coefficients, nonlinear_coefficients
+from rfasym.activations.hermite import coefficients, nonlinear_coefficients
+from rfasym.activations.notes import activation_notes
+from rfasym.core.arguments import only_one, whole
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
-from rfasym.core.grid import MAX_POINTS, Numbers, make_grid, only_one, whole
+from rfasym.core.grid import MAX_POINTS, Numbers, make_grid
 from rfasym.core.table import Table
 from rfasym.theory import precision
 
-MAX_DIGITS = 200
 MAX_PRECISE_POINTS = 10**5
-DEFAULT_ALPHA = 1.5
 
 # A coefficient's relative error is amplified a few times at most, and 1e-10 is promised.
 _COEFFICIENT_ACCURACY = 2e-11
-
-
-def ball_arguments(alpha: Numbers | None, ball: Numbers | None) -> dict[str, Any]:
-    only_one(alpha=alpha, ball=ball)
-    return {"alpha": DEFAULT_ALPHA if alpha is None else alpha} if ball is None else {"ball": ball}
-
-
-def signal_argument(signal: Numbers | None, target: Spec | None) -> dict[str, Any]:
-    only_one(signal=signal, target=target)
-    return {"signal": 1.0 if signal is None else signal} if target is None else {}
-
-
-def activation_notes(function: Function, found: Coefficients) -> list[str]:
-    notes = []
-    if found.mu0 != 0:
-        notes.append(
-            f"the {function.argument} is centred: μ₀ = {float(found.mu0):.10g} is subtracted"
-        )
-    if found.mu1 == 0 and function.argument == "activation":
-        notes.append(
-            "μ₁ = 0: the features miss the linear signal. This is outside the paper's "
-            "Assumption 2, and the formulas are their limit"
-        )
-    return notes
 
 
 @dataclass(frozen=True)
@@ -74,7 +50,7 @@ class Setting:
             if name in numbers and numbers[name] is None:
                 raise InputError(f"`{name}` is missing; give a number or a range")
         if digits is not None:
-            digits, limit = whole("digits", digits, 1, MAX_DIGITS), min(limit, MAX_PRECISE_POINTS)
+            digits, limit = whole("digits", digits), min(limit, MAX_PRECISE_POINTS)
         grid = make_grid({**numbers, "mu1": mu1, "mu_star": mu_star}, limit=limit, digits=digits)
         function = (
             None if mu1 is not None else resolve("relu" if activation is None else activation)

@@ -7,14 +7,16 @@ import numpy as np
 
 from rfasym.activations.function import Spec, resolve
 from rfasym.activations.hermite import coefficients, nonlinear_coefficients
+from rfasym.activations.notes import activation_notes
 from rfasym.api.curve import curve
 from rfasym.api.lagrangian import lagrangian
 from rfasym.api.sampling import MAX_ROWS, function_setting, grid_settings, plan_of
-from rfasym.api.setting import activation_notes, ball_arguments, signal_argument
 from rfasym.core import status
+from rfasym.core.arguments import ball_arguments, signal_argument
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
-from rfasym.core.grid import Numbers, is_word, make_grid
+from rfasym.core.grid import Numbers, make_grid
+from rfasym.core.parameters import PARAMETERS
 from rfasym.core.status import Status
 from rfasym.core.table import Table
 from rfasym.finite.instance import FLAGS, Population, Simulation, require_memory
@@ -69,7 +71,7 @@ def simulate(
         scheduler: The address of a Dask scheduler, in place of `jobs`.
         checkpoint: A file that keeps finished repetitions, to resume or extend the run.
     """
-    plan = plan_of(reps, seed, jobs, scheduler, checkpoint)
+    plan = plan_of("simulate", reps, seed, jobs, scheduler, checkpoint)
     numbers = {
         "d": d,
         "N": N,
@@ -78,7 +80,7 @@ def simulate(
         **signal_argument(signal, target),
         "ridge": ridge,
     }
-    numbers["max_train_error"] = None if is_word(max_train_error, "fit") else max_train_error
+    numbers["max_train_error"] = PARAMETERS["max_train_error"].numbers(max_train_error)
     grid = make_grid(numbers | ball_arguments(alpha, ball) | {"lam": lam}, limit=MAX_ROWS)
     rows: dict[str, Array] = {"signal": np.ones(grid["d"].size)} | {
         name: column.ravel() for name, column in grid.items()

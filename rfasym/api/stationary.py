@@ -1,7 +1,6 @@
 """`stationary`: the general variational problem (22)."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,7 +41,7 @@ def stationary(
         mu_star: See `activation`.
     """
     components = _parse_q(q)
-    numbers = {"psi1": psi1, "psi2": psi2, **_parse_xi(xi)}
+    numbers = {"psi1": psi1, "psi2": psi2, "xi": np.nan if xi is None else xi}
     setting = Setting.of(numbers, activation, mu1, mu_star, limit=_MAX_POINTS)
     if np.isinf(setting.grid["psi1"]).any():
         raise InputError("`psi1` 'inf': g₀ is infinite there; give a finite number")
@@ -68,21 +67,3 @@ def _parse_q(q: Sequence[float] | str) -> list[float]:
     if len(components) != len(_Q_NAMES) or not np.isfinite(components).all():
         raise InputError(f"`q` {quoted(q)}: give five finite numbers, s1,s2,t1,t2,p")
     return components
-
-
-def _parse_xi(xi: Any) -> dict[str, Any]:
-    if isinstance(xi, str) and ".." in xi and not set("ij") & set(xi.lower()):
-        return {"xi_re": xi, "xi_im": 0.0}
-    try:
-        if isinstance(xi, str):
-            parts = xi.lower().replace(" ", "").replace("i", "j").split(",")
-            values = np.array([complex(part) for part in parts]).squeeze()
-        else:
-            values = np.asarray(xi, dtype=complex)
-    except (TypeError, ValueError):
-        values = np.array(np.nan)
-    if not np.isfinite(values).all() or (values.imag < 0).any():
-        raise InputError(
-            f"`xi` {quoted(xi)}: give numbers like 0.5+0.1i with Im ξ ≥ 0, or a real range"
-        )
-    return {"xi_re": values.real, "xi_im": values.imag}

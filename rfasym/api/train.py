@@ -4,8 +4,8 @@ import numpy as np
 
 from rfasym.activations.function import resolve
 from rfasym.api.feature_maps import DEFAULT_P, Widths, parse_widths
+from rfasym.core.arguments import whole
 from rfasym.core.errors import InputError
-from rfasym.core.grid import whole
 from rfasym.core.table import Table
 from rfasym.io.atomic import PathLike, check_writable
 from rfasym.montecarlo.memory import require_floats
@@ -29,9 +29,9 @@ def train(
     The defaults are those of Holzmüller's Figure 1, with d = p. `noise(output, ...)` reads the
     file. The table has the batch's mean `noise` before each `step`. Needs the `train` extra.
     """
-    n, p, steps = whole("n", n, 1, 10**6), whole("p", p, 1, 10**6), whole("steps", steps, 1, 10**7)
-    batch, seed = whole("batch", batch, 1, 10**7), whole("seed", seed, 0, 2**63)
-    sizes = [p if d is None else whole("d", d, 1, 10**6), *parse_widths(widths), p]
+    n, p, steps = whole("n", n, "train"), whole("p", p, "train"), whole("steps", steps)
+    batch, seed = whole("batch", batch), whole("seed", seed)
+    sizes = [p if d is None else whole("d", d, "train"), *parse_widths(widths), p]
     function = resolve(activation)
     if function.tree is None:
         raise function.refusal("a callable can't be saved; give a name or a formula")

@@ -5,15 +5,17 @@ is how the commands get the product of their ranges.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Context, Decimal
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rfasym.core.arrays import Array
+from rfasym.core.domains import UPPER_HALF_PLANE, Domain
 from rfasym.core.errors import InputError, quoted
+from rfasym.core.parameters import declared
 from rfasym.core.ranges import Span, parse_range
 
 Numbers: TypeAlias = ArrayLike | str
@@ -21,41 +23,29 @@ Numbers: TypeAlias = ArrayLike | str
 MAX_POINTS = 10**7
 
 
-class _Domain(NamedTuple):
-    wanted: str
-    low: float = 0
-    above_low: bool = False
-    infinite: bool = False
-    counts: bool = False
-
-
-_POSITIVE = _Domain("a finite number above 0", above_low=True)
-_NOT_NEGATIVE = _Domain("a finite number, 0 or more")
-_REAL = _Domain("a finite number", low=-math.inf, above_low=True)
-_COUNT = _Domain("a whole number from 1 to 1e9", low=1, counts=True)
-_DOMAINS = {
-    "psi1": _Domain("a number above 0, or inf", above_low=True, infinite=True),
-    "ridge": _Domain("0 or more", infinite=True),
-    "d": _Domain("a whole number from 2 to 1e9", low=2, counts=True),
-    **dict.fromkeys(("psi2", "mu_star", "scale"), _POSITIVE),
-    **dict.fromkeys(
-        ("tau2", "signal", "alpha", "ball", "max_train_error", "xi_im", "offset", "floor"),
-        _NOT_NEGATIVE,
-    ),
-    **dict.fromkeys(("mu1", "lam", "ball_exponent", "xi_re"), _REAL),
-    **dict.fromkeys(("N", "n", "p"), _COUNT),
-}
-
-
 def make_grid(
-    arguments: Mapping[str, Any], *, limit: int = MAX_POINTS, digits: int | None = None
+    arguments: Mapping[str, Any],
+    *,
+    command: str = "",
+    limit: int = MAX_POINTS,
+    digits: int | None = None,
 ) -> dict[str, Array]:
     """Read-only arrays of one shape for the arguments that are not None.
 
-    With `digits` they hold exact Decimals, and the float 0.1 means one tenth.
+    With `digits` they hold exact Decimals, and the float 0.1 means one tenth. A complex
+    argument becomes two, `_re` and `_im`.
     """
-    given = {name: value for name, value in arguments.items() if value is not None}
-    spans = {name: _spans(name, value) for name, value in given.items() if isinstance(value, str)}
+    given: dict[str, Any] = {}
+    for name, value in arguments.items():
+        if value is not None:
+            is_complex = _domain(name, command) is UPPER_HALF_PLANE
+            given |= _complex_parts(name, value) if is_complex else {name: value}
+    domains = {name: _domain(name, command) for name in given}
+    spans = {
+        name: _spans(name, value, domains[name])
+        for name, value in given.items()
+        if isinstance(value, str)
+    }
     arrays = {name: _as_array(name, value) for name, value in given.items() if name not in spans}
     try:
         inner = np.broadcast_shapes(*(array.shape for array in arrays.values()))
@@ -68,17 +58,39 @@ def make_grid(
     arrays = {name: _converted(name, array, digits) for name, array in arrays.items()}
     trailing = len(inner)
     for name in reversed(spans):
-        points = _points(spans[name], _DOMAINS[name].counts, digits)
+        points = _points(spans[name], domains[name].rounds, digits)
         arrays[name] = points.reshape((-1,) + (1,) * trailing if len(points) > 1 else ())
         trailing += len(points) > 1
-    checked = {name: _checked(name, arrays[name], given[name]) for name in given}
+    checked = {name: _checked(name, arrays[name], given[name], domains[name]) for name in given}
     shape = np.broadcast_shapes(*(array.shape for array in checked.values()))
     return {name: np.broadcast_to(array, shape) for name, array in checked.items()}
 
 
-def _spans(name: str, text: str) -> list[Span]:
+def _domain(name: str, command: str) -> Domain:
+    domain = declared(name, command).domain
+    assert domain is not None
+    return domain
+
+
+def _complex_parts(name: str, given: Any) -> dict[str, Any]:
+    if isinstance(given, str) and ".." in given and not set("ij") & set(given.lower()):
+        return {f"{name}_re": given, f"{name}_im": 0.0}
     try:
-        return parse_range(text, counts=_DOMAINS[name].counts)
+        if isinstance(given, str):
+            parts = given.lower().replace(" ", "").replace("i", "j").split(",")
+            values = np.array([complex(part) for part in parts]).squeeze()
+        else:
+            values = np.asarray(given, dtype=complex)
+    except (TypeError, ValueError):
+        values = np.array(np.nan)
+    if not np.isfinite(values).all() or (values.imag < 0).any():
+        raise InputError(f"`{name}` {quoted(given)}: give {UPPER_HALF_PLANE.wanted}")
+    return {f"{name}_re": values.real, f"{name}_im": values.imag}
+
+
+def _spans(name: str, text: str, domain: Domain) -> list[Span]:
+    try:
+        return parse_range(text, counts=domain.rounds)
     except InputError as error:
         raise InputError(f"`{name}` {quoted(text)}: {error}") from None
 
@@ -128,41 +140,15 @@ def _exact(value: Any, digits: int) -> Decimal:
         return Decimal(str(mpmath.mpmathify(value))).normalize(Context(prec=2 * digits + 40))
 
 
-def _checked(name: str, array: Array, given: object) -> Array:
-    domain = _DOMAINS[name]
+def _checked(name: str, array: Array, given: object, domain: Domain) -> Array:
     floats = array.astype(np.float64, copy=False)
     for value in (floats.min(), floats.max()):
-        too_low = not (value > domain.low if domain.above_low else value >= domain.low)
-        too_high = value > 1e9 if domain.counts else value == np.inf and not domain.infinite
-        if too_low or too_high:
+        if not domain.holds(value):
             shown = given if isinstance(given, str) else f"{value:g}"
             raise InputError(f"`{name}` {quoted(shown)}: it must be {domain.wanted}")
-    if domain.counts and (floats % 1).any():
+    if domain.whole and (floats % 1).any():
         raise InputError(f"`{name}` {quoted(given)}: it must be {domain.wanted}")
-    return floats.astype(np.int64) if domain.counts else array
-
-
-def whole(name: str, value: object, low: int, high: int) -> int:
-    """A single whole number in a stated range."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | np.integer)
-        or not low <= value <= high
-    ):
-        raise InputError(
-            f"`{name}` {quoted(value)}: it must be a whole number from {low:,} to {high:,}"
-        )
-    return int(value)
-
-
-def only_one(**alternatives: object) -> None:
-    given = [f"`{name}`" for name, value in alternatives.items() if value is not None]
-    if len(given) > 1:
-        raise InputError(f"{' and '.join(given)} set the same thing; give only one of them")
-
-
-def is_word(value: object, word: str) -> bool:
-    return isinstance(value, str) and value.strip().lower() == word
+    return floats.astype(np.int64) if domain.whole else array
 
 
 def single(name: str, value: Any) -> float:
@@ -170,12 +156,3 @@ def single(name: str, value: Any) -> float:
     if column.size > 1:
         raise InputError(f"`{name}` {quoted(value)}: give a single number")
     return float(column.item())
-
-
-def name_list(names: str | Sequence[str]) -> list[str]:
-    """Column names, given one by one or joined by commas."""
-    return [
-        part.strip()
-        for name in ([names] if isinstance(names, str) else names)
-        for part in name.split(",")
-    ]

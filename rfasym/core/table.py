@@ -1,6 +1,7 @@
 """The one result type."""
 
 import math
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -99,9 +100,9 @@ class Table:
         return Table, (self.command, dict(self._data), *fields)
 
     def __repr__(self) -> str:
-        from rfasym.io.text import aligned
+        from rfasym.io.text import aligned, encodable
 
-        return "\n".join([*aligned(self, _ROWS_SHOWN), *self.notes])
+        return encodable("\n".join([*aligned(self, _ROWS_SHOWN), *self.notes]), sys.stdout)
 
     def _repr_html_(self) -> str:
         from rfasym.io.text import as_html

@@ -8,6 +8,7 @@ import numpy as np
 
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError, quoted
+from rfasym.core.parameters import PARAMETERS
 from rfasym.io.atomic import PathLike, check_writable, replacing
 from rfasym.io.text import printable
 
@@ -32,16 +33,6 @@ COLOURS = MappingProxyType(
         "exact": GREY,
     }
 )
-NOTHING_SWEPT = "nothing is swept; give one parameter a range such as 1..100"
-_LABELS = {
-    "psi1": r"$\psi_1$",
-    "psi2": r"$\psi_2$",
-    "tau2": r"$\tau^2$",
-    "alpha": r"$\alpha$",
-    "lam": r"$\lambda$",
-    "mu1": r"$\mu_1$",
-    "mu_star": r"$\mu_\star$",
-}
 
 
 def colour_of(column: str) -> str | None:
@@ -55,7 +46,7 @@ def literal(text: str) -> str:
 
 
 def label_of(column: str) -> str:
-    return _LABELS.get(column, literal(column))
+    return (column in PARAMETERS and PARAMETERS[column].label) or literal(column)
 
 
 def scale_for(values: Array) -> str:

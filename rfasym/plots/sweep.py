@@ -1,6 +1,6 @@
 """A table drawn against its swept parameter."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
@@ -36,14 +36,12 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
         names.remove("A")  # On real data the norm is in other units than the risks.
     if not names:
         raise InputError(f"a table from {table.command} has nothing to draw")
-    along, swept = _sweep(table)
+    along, swept = swept_axis({name: table[name] for name in table.parameters})
 
     def lines(name: str) -> Array:
         return np.moveaxis(table[name], along, -1).reshape(-1, table.shape[along])
 
     x = lines(swept).astype(float)
-    if len(x) > MAX_LINES:
-        raise InputError(f"{len(x)} lines a quantity, over {MAX_LINES}; use fewer ranges")
     ax = ax or canvas.new_axes()
     varied = [name for name in table.parameters if name != swept and _marks_lines(lines(name))]
     drawn = []
@@ -95,16 +93,23 @@ def _legend_name(table: Table, name: str) -> str:
     return r"$\tau^2$ + noise_bound" if on_risk_scale else canvas.label_of(name)
 
 
-def _sweep(table: Table) -> tuple[int, str]:
-    """The longest axis, and a parameter that changes along it."""
-    for axis in sorted(range(len(table.shape)), key=lambda axis: -table.shape[axis]):
-        for name in sorted(table.parameters, key=lambda name: name not in ("psi2", "n")):
-            column = table[name]
-            if (column != column.take([0], axis=axis)).any() and not isinstance(
-                column.flat[0], str
-            ):
-                return axis, name
-    raise InputError(canvas.NOTHING_SWEPT)
+def swept_axis(parameters: Mapping[str, Array]) -> tuple[int, str]:
+    """The longest axis, and a parameter that changes along it. Refuses what can't be drawn."""
+    shape = np.broadcast_shapes(*(column.shape for column in parameters.values()))
+    for axis in sorted(range(len(shape)), key=lambda axis: -shape[axis]):
+        for name in sorted(parameters, key=lambda name: name not in ("psi2", "n")):
+            column = parameters[name]
+            if isinstance(column.flat[0], str) or not _changes(column, axis):
+                continue
+            if (lines := column.size // shape[axis]) > MAX_LINES:
+                raise InputError(f"{lines} lines a quantity, over {MAX_LINES}; use fewer ranges")
+            return axis, name
+    raise InputError("nothing is swept; give one parameter a range such as 1..100")
+
+
+def _changes(column: Array, axis: int) -> bool:
+    first = column.take([0], axis=axis)
+    return bool(((column != first) & (column == column)).any())
 
 
 def _marks_lines(values: Array) -> bool:

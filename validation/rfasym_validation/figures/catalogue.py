@@ -172,7 +172,12 @@ def reproduce(
     if list:
         return rfasym.Table("reproduce", columns)
     plan = plan_of(
-        2 if reps is None else reps, seed, default_jobs(jobs, scheduler), scheduler, None, fewest=2
+        "reproduce",
+        2 if reps is None else reps,
+        seed,
+        default_jobs(jobs, scheduler),
+        scheduler,
+        None,
     )
     runner, folder = {"seed": plan.seed, "jobs": plan.jobs, "scheduler": scheduler}, Path(output)
     try:

@@ -1,0 +1,204 @@
+"""Every argument of every command, declared once. Flags, checks and plot labels come from here."""
+
+import math
+from typing import Any, NamedTuple
+
+from rfasym.core.domains import (
+    NOT_NEGATIVE,
+    NOT_NEGATIVE_OR_INFINITE,
+    POSITIVE,
+    POSITIVE_OR_INFINITE,
+    REAL,
+    UPPER_HALF_PLANE,
+    Domain,
+    counts,
+)
+
+MAX_DIGITS = 200
+MOST_DEFAULT_JOBS = 8
+DEFAULT_ALPHA = 1.5
+INPUTS_OF_MAP = {"ntk": 4, "polynomial": 3}
+
+
+class Parameter(NamedTuple):
+    help: str
+    domain: Domain | None = None
+    default: Any = None
+    """A signature has this default, or None where it must see whether the argument was given."""
+    default_text: str = "{}"
+    """For the help; the braces take the default."""
+    metavar: str | None = None
+    """None leaves it to the argument's annotation: RANGE, NUMBER or INTEGER."""
+    label: str | None = None
+    trusted: tuple[float, float] | None = None
+    """The sizes over which float64 is tested against high precision; 0 and inf always are."""
+    word: tuple[str, str] | None = None
+    """What may stand in place of numbers, and its meaning."""
+    repeats: bool = False
+    """Whether its flag may be given several times."""
+
+    def is_word(self, value: object) -> bool:
+        return bool(self.word and isinstance(value, str) and value.strip().lower() == self.word[0])
+
+    def numbers(self, value: Any) -> Any:
+        """The value, or None if it is the word."""
+        return None if self.is_word(value) else value
+
+
+_SIZE = counts(1, 10**9)
+_LAYER = counts(1, 10**6)
+
+# fmt: off
+PARAMETERS = {
+    # The model
+    "psi1": Parameter("Features per dimension, N/d.", POSITIVE_OR_INFINITE, math.inf,
+                      "{}, the kernel limit", label=r"$\psi_1$", trusted=(1e-12, 1e30)),
+    "psi2": Parameter("Samples per dimension, n/d.", POSITIVE,
+                      label=r"$\psi_2$", trusted=(1e-12, 1e16)),
+    "d": Parameter("Input dimension.", counts(2, 10**9)),
+    "N": Parameter("Number of features.", _SIZE),
+    "n": Parameter("Number of samples.", _SIZE),
+    "tau2": Parameter("Variance of the label noise.", NOT_NEGATIVE, 0.0,
+                      label=r"$\tau^2$", trusted=(1e-24, 1e24)),
+    "signal": Parameter("Squared norm of the linear target.", NOT_NEGATIVE, 1.0,
+                        trusted=(1e-24, 1e24)),
+    "target": Parameter("g in y = g(<beta,x>) + noise, in place of `signal`.", metavar="FORMULA"),
+    "activation": Parameter("A name or a formula in x.", default="relu", metavar="SPEC"),
+    "spec": Parameter("A name or a formula in x."),
+    "mu1": Parameter("With `mu_star`, in place of `activation`.", REAL, label=r"$\mu_1$"),
+    "mu_star": Parameter("The size of the activation's nonlinear part.", POSITIVE,
+                         label=r"$\mu_\star$", trusted=(1e-8, 1e8)),
+    "centre": Parameter("Subtract mu0.", default=True),
+    # The fit and the bounds
+    "ridge": Parameter("The fit's penalty on psi1*|a|^2.", NOT_NEGATIVE_OR_INFINITE, 0.0,
+                       trusted=(1e-24, 1e24), word=("optimal", "minimises R")),
+    "max_train_error": Parameter("T allows this training error.", NOT_NEGATIVE, 0.0,
+                                 trusted=(1e-30, 1e30), word=("fit", "takes the fit's own")),
+    "alpha": Parameter("The ball is alpha times column A.", NOT_NEGATIVE, DEFAULT_ALPHA,
+                       label=r"$\alpha$", trusted=(1e-12, 1e12)),
+    "ball": Parameter("The bound on psi1*|a|^2, in place of `alpha`.", NOT_NEGATIVE,
+                      trusted=(1e-24, 1e30)),
+    "lam": Parameter("The Lagrange multiplier of the ball.", REAL,
+                     label=r"$\lambda$", trusted=(1e-24, 1e24)),
+    "details": Parameter("Add multipliers, edges, bias, variance and R_best.", default=False),
+    "compare": Parameter("Add the theory, and the gap in standard errors.", default=False),
+    "digits": Parameter(f"Compute this many correct digits, up to {MAX_DIGITS}.",
+                        counts(1, MAX_DIGITS)),
+    "q": Parameter("The block matrix's parameters.", metavar="S1,S2,T1,T2,P"),
+    "xi": Parameter("Such as 0.5+0.1i,2i, or a real range.", UPPER_HALF_PLANE, 0.0, metavar="Z"),
+    "xi_re": Parameter("The real part of `xi`.", REAL, label=r"Re $\xi$"),
+    "xi_im": Parameter("The imaginary part of `xi`.", NOT_NEGATIVE, label=r"Im $\xi$"),
+    "versus": Parameter("psi1 needs `psi2`.", None, "psi2", "{}, kernel regime", "psi2|psi1"),
+    "ball_exponent": Parameter("The ball is ball * psi2^this, as in Figure 3.", REAL),
+    # Feature maps
+    "features": Parameter("gaussian, sphere, onehot, network, ntk, fourier-bias, fourier-sincos, "
+                          "polynomial, or a file from 'rfasym train'.", metavar="KIND"),
+    "p": Parameter("Number of features.", _SIZE, 30, "{}, or what the map implies"),
+    "widths": Parameter("Hidden layers, or 'none'.", _LAYER, (256, 256),
+                        "{}; ntk one, as wide as `p` needs", "LIST"),
+    "bias": Parameter("Give the network standard normal biases.", default=False),
+    "scale": Parameter("Standard deviation of the frequencies.", POSITIVE, 1.0),
+    "degree": Parameter("Of the polynomial kernel.", counts(1, 40), 4),
+    "offset": Parameter("The polynomial kernel's constant.", NOT_NEGATIVE, 1.0),
+    "inputs": Parameter("A sampler, or an array of rows."),
+    "whiten": Parameter("Whiten the features, as in Figure C.2.", default=False),
+    "check_rank": Parameter("Test (FRK) and (COV), and give the effective p.", default=False),
+    "steps": Parameter("AMSGrad steps.", counts(1, 10**7), 1000),
+    "batch": Parameter("Training sets in each step.", counts(1, 10**7), 1024),
+    # Monte Carlo
+    "reps": Parameter("Repetitions.", counts(1, 10**8), 20),
+    "seed": Parameter("Decides every random draw.", counts(0, 2**63), 0),
+    "jobs": Parameter("Local worker processes.", counts(1, 1024), 1),
+    "scheduler": Parameter("Run on a Dask cluster, in place of `jobs`.", metavar="ADDRESS"),
+    "checkpoint": Parameter("Keep finished repetitions, to resume or extend.", metavar="FILE"),
+    # Users' tables
+    "data": Parameter("The table to read.", metavar="FILE"),
+    "train": Parameter("The training table."),
+    "test": Parameter("The test table."),
+    "x": Parameter("The column that varies.", metavar="COLUMN"),
+    "y": Parameter("The column to fit; may be repeated.", metavar="COLUMN", repeats=True),
+    "by": Parameter("One fit for each group: `by=a,b`.", metavar="COLUMNS", repeats=True),
+    "window": Parameter("Use only x from A to B.", metavar="A..B"),
+    "floor": Parameter("What y tends to.", NOT_NEGATIVE, 0.0, word=("fit", "fits it")),
+    "label": Parameter("The column to predict.", metavar="COLUMN"),
+    "drop": Parameter("Columns that are not features.", metavar="COLUMNS", repeats=True),
+    "decimal": Parameter("For a file whose numbers are ambiguous.", metavar="point|comma"),
+    # Checks and figures
+    "quick": Parameter("Under a minute, in place of several.", default=False),
+    "name": Parameter("A figure's name.", default="all", metavar="NAME|all"),
+    "list": Parameter("Name the figures.", default=False),
+    "full": Parameter("The papers' repetitions: hours. Run it again to resume.", default=False),
+    # Where results go
+    "latex": Parameter("Give the formulas as LaTeX.", default=False),
+    "format": Parameter("How the table is written.", default_text="table, or csv into a pipe"),
+    "output": Parameter("Write a .csv, .json or .txt.", metavar="FILE"),
+    "plot": Parameter("Draw a .png, .pdf or .svg.", metavar="FILE"),
+}
+# fmt: on
+
+_MAP_ACTIVATION = {"help": "Of network and ntk.", "default": "tanh"}
+_ALL_CORES = {"default": None, "default_text": f"the cores, up to {MOST_DEFAULT_JOBS}"}
+_BY_MAP = "; ".join(["{}", *(f"{kind} {d}" for kind, d in INPUTS_OF_MAP.items())])
+
+# The fields in which a command's parameter differs from the declaration above.
+DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
+    "stationary": {"psi1": {"help": "Features per dimension, N/d; finite.", "default": None}},
+    "simulate": {
+        "ridge": {"word": None},
+        "lam": {"help": "Add the Lagrangians at this multiplier, with their norms and edges."},
+        "details": {"help": "Add train_error, variance and R_best."},
+    },
+    "noise": {
+        "tau2": {"default": 1.0},
+        "d": {"domain": _LAYER, "default": 10, "default_text": _BY_MAP},
+        "activation": _MAP_ACTIVATION,
+        "reps": {
+            "help": "Repetitions; 0 gives the formulas alone.",
+            "domain": counts(0, 10**8),
+            "default": 1000,
+        },
+    },
+    "train": {
+        "output": {"help": "The map, as JSON."},
+        "n": {"help": "Number of samples to optimise for.", "domain": _LAYER},
+        "p": {"domain": _LAYER, "default_text": "{}"},
+        "d": {"domain": _LAYER, "default_text": "p"},
+        "widths": {"default_text": "{}"},
+        "activation": {"default": "tanh"},
+    },
+    "measure": {
+        "n": {"help": "Training rows, drawn at random.", "default_text": "all"},
+        "p": {"default_text": "the columns, or as in noise"},
+        "alpha": {
+            "help": "Add U and T over the test set, in a ball of alpha times A.",
+            "default": None,
+        },
+        "centre": {"help": "On the test means."},
+        "activation": _MAP_ACTIVATION,
+        "reps": {
+            "help": "Draws of the rows and the map.",
+            "default": 10,
+            "default_text": "{}, or 1 if nothing is random",
+        },
+    },
+    "validate": {
+        "psi1": {"default": 2.5, "default_text": "{}"},
+        "psi2": {"default": 1.5},
+        "ridge": {"word": None},
+        "jobs": _ALL_CORES,
+    },
+    "reproduce": {
+        "output": {"help": "The folder for the files.", "default": "figures", "metavar": "DIR"},
+        "reps": {
+            "help": "Use this many repetitions everywhere.",
+            "domain": counts(2, 10**8),
+            "default": None,
+        },
+        "jobs": _ALL_CORES,
+    },
+}
+
+
+def declared(name: str, command: str = "") -> Parameter:
+    """The parameter as this command takes it."""
+    return PARAMETERS[name]._replace(**DIFFERENCES.get(command, {}).get(name, {}))
