@@ -3,10 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from rfasym.api.table import Table, load
+from rfasym.core.columns import COLOURS
 from rfasym.core.errors import InputError
-from rfasym.core.table import Table
-from rfasym.io.files import load
-from rfasym.plots.canvas import COLOURS
 
 if TYPE_CHECKING:
     from rfasym.api.activation import activation

@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ SHARED = {"core"}
 SAMPLING = {"activations", "montecarlo", "io"}
 # What each part of the library may import, besides itself and SHARED.
 ALLOWED = {
-    "core": {"io", "plots"},
+    "core": set(),
     "activations": set(),
     "codegen": set(),
     "theory": set(),
@@ -25,8 +26,9 @@ ALLOWED = {
 }
 
 
-def imports(folder):
-    for path in folder.rglob("*.py"):
+def imports(place):
+    """Those inside functions and under TYPE_CHECKING too."""
+    for path in place.rglob("*.py") if place.is_dir() else [place]:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 yield from (alias.name.split(".") for alias in node.names)
@@ -45,6 +47,25 @@ def test_the_checks_share_no_formula_with_the_theory(package):
         ".".join(name[1:2]) for name in imports(ROOT / "rfasym" / package) if name[0] == "rfasym"
     }
     assert used <= ALLOWED[package] | SHARED | {package}
+
+
+@pytest.mark.parametrize("depth", [2, 9], ids=["packages", "modules"])
+def test_imports_form_no_circle(depth):
+    files = {
+        tuple(
+            part for part in path.relative_to(root).with_suffix("").parts if part != "__init__"
+        ): path
+        for root in (ROOT, ROOT / "cli", ROOT / "validation")
+        for path in root.glob("rfasym*/**/*.py")
+    }
+    graph = TopologicalSorter()
+    for module, path in files.items():
+        for name in map(tuple, imports(path)):
+            used = name if name in files else name[:-1]
+            if used in files and used[:depth] != module[:depth]:
+                graph.add(module[:depth], used[:depth])
+    order = list(graph.static_order())  # A circle raises CycleError, which names it.
+    assert order.index(("rfasym", "core", "record")[:depth]) < order.index(("rfasym",))
 
 
 def test_imports_point_from_the_command_down():

@@ -4,10 +4,10 @@ import math
 
 from rfasym.activations.function import Spec
 from rfasym.api.setting import Setting
+from rfasym.api.table import Table
 from rfasym.core.arguments import ball_arguments, signal_argument
 from rfasym.core.grid import Numbers
 from rfasym.core.parameters import PARAMETERS
-from rfasym.core.table import Table
 from rfasym.theory.quantities import CurveColumns
 
 PARAMETER_ORDER = (

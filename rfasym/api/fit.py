@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rfasym.api.table import Table
 from rfasym.core.arguments import name_list
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.grid import single
 from rfasym.core.parameters import PARAMETERS
-from rfasym.core.table import Table
 from rfasym.io.columns import group_labels, open_columns
 from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
 from rfasym.powerlaw.slopes import LogCurve

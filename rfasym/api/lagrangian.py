@@ -5,8 +5,8 @@ import math
 from rfasym.activations.function import Spec
 from rfasym.api.curve import PARAMETER_ORDER
 from rfasym.api.setting import Setting
+from rfasym.api.table import Table
 from rfasym.core.grid import Numbers
-from rfasym.core.table import Table
 from rfasym.theory.quantities import lagrangian_columns
 
 

@@ -10,8 +10,8 @@ import numpy as np
 import sympy
 
 from rfasym.api.curve import curve
+from rfasym.api.table import Table
 from rfasym.core.arrays import FloatArray
-from rfasym.core.table import Table
 from rfasym.symbolic import symbols
 from rfasym.symbolic.bound_kernels import w0
 from rfasym.symbolic.law import Law

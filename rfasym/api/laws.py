@@ -9,10 +9,10 @@ from rfasym.activations.function import Spec
 from rfasym.api.curve import PARAMETER_ORDER
 from rfasym.api.law_cases import NUMBERS, QUANTITIES, LawCase
 from rfasym.api.setting import Setting
+from rfasym.api.table import Table
 from rfasym.core.arguments import ball_arguments, only_one
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.grid import Numbers
-from rfasym.core.table import Table
 from rfasym.symbolic.display import equation
 
 _MAX_POINTS = 1000

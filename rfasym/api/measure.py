@@ -10,12 +10,12 @@ from rfasym.activations.function import Spec
 from rfasym.api.datasets import load_pair
 from rfasym.api.feature_maps import Features, Widths, choose_map
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
+from rfasym.api.table import Table
 from rfasym.core import status
 from rfasym.core.arguments import name_list, or_default
 from rfasym.core.errors import InputError
 from rfasym.core.grid import Numbers, make_grid
 from rfasym.core.status import Status
-from rfasym.core.table import Table
 from rfasym.empirical.cleaning import check_scales, clean, standardised
 from rfasym.empirical.measurement import Measurement
 from rfasym.io.atomic import PathLike

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from rfasym.activations.function import Spec
 from rfasym.api.feature_maps import ChosenMap, Features, Widths, choose_map
 from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
+from rfasym.api.table import Table
 from rfasym.core import status
 from rfasym.core.arrays import Array, FloatArray
 from rfasym.core.errors import InputError
 from rfasym.core.grid import Numbers, make_grid
 from rfasym.core.status import Status
-from rfasym.core.table import Table
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import Plan, fingerprint, run
 from rfasym.ridgeless import formulas

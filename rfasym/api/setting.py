@@ -9,11 +9,11 @@ import numpy as np
 from rfasym.activations.function import Function, Spec, resolve
 from rfasym.activations.hermite import coefficients, nonlinear_coefficients
 from rfasym.activations.notes import activation_notes
+from rfasym.api.table import Table
 from rfasym.core.arguments import only_one, whole
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
 from rfasym.core.grid import MAX_POINTS, Numbers, make_grid
-from rfasym.core.table import Table
 from rfasym.theory import precision
 
 MAX_PRECISE_POINTS = 10**5

@@ -11,6 +11,7 @@ from rfasym.activations.notes import activation_notes
 from rfasym.api.curve import curve
 from rfasym.api.lagrangian import lagrangian
 from rfasym.api.sampling import MAX_ROWS, function_setting, grid_settings, plan_of
+from rfasym.api.table import Table
 from rfasym.core import status
 from rfasym.core.arguments import ball_arguments, signal_argument
 from rfasym.core.arrays import Array
@@ -18,7 +19,6 @@ from rfasym.core.errors import InputError
 from rfasym.core.grid import Numbers, make_grid
 from rfasym.core.parameters import PARAMETERS
 from rfasym.core.status import Status
-from rfasym.core.table import Table
 from rfasym.finite.instance import FLAGS, Population, Simulation, require_memory
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.runner import run

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from rfasym.activations.function import Spec
 from rfasym.api.setting import Setting
+from rfasym.api.table import Table
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.grid import Numbers
-from rfasym.core.table import Table
 from rfasym.theory.continuation import RESULTS, follow
 
 _MAX_POINTS = 10**4

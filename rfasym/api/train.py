@@ -4,9 +4,9 @@ import numpy as np
 
 from rfasym.activations.function import resolve
 from rfasym.api.feature_maps import DEFAULT_P, Widths, parse_widths
+from rfasym.api.table import Table
 from rfasym.core.arguments import whole
 from rfasym.core.errors import InputError
-from rfasym.core.table import Table
 from rfasym.io.atomic import PathLike, check_writable
 from rfasym.montecarlo.memory import require_floats
 from rfasym.ridgeless.formulas import noise_bound

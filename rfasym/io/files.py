@@ -9,7 +9,7 @@ import numpy as np
 
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError, quoted, suggestion
-from rfasym.core.table import Table
+from rfasym.core.record import Record
 from rfasym.io import text
 from rfasym.io.atomic import PathLike, replacing
 
@@ -27,7 +27,7 @@ def format_of(path: PathLike, format: str | None) -> str:
     return format or _SUFFIXES[Path(path).suffix.lower()]
 
 
-def render(table: Table, format: str) -> Iterable[str]:
+def render(table: Record, format: str) -> Iterable[str]:
     if format == "csv":
         return text.as_csv(table)
     if format == "table":
@@ -37,7 +37,7 @@ def render(table: Table, format: str) -> Iterable[str]:
     raise InputError(f"`format` {quoted(format)} is unknown; {suggestion(format, FORMATS)}")
 
 
-def save(table: Table, path: PathLike, format: str | None) -> None:
+def save(table: Record, path: PathLike, format: str | None) -> None:
     pieces = render(table, format_of(path, format))
     with replacing(path) as file:
         for piece in pieces:
@@ -78,7 +78,7 @@ def from_decimals(decimals: list[str], digits: int) -> Array:
         return np.array([mpmath.mpf(decimal) for decimal in decimals], dtype=object)
 
 
-def _as_json(table: Table) -> str:
+def _as_json(table: Record) -> str:
     from rfasym.io.documents import as_document
 
     content = {
@@ -92,8 +92,7 @@ def _as_json(table: Table) -> str:
     return as_document("table", _VERSION, content)
 
 
-def load(path: PathLike) -> Table:
-    """Reopen a table that was saved as JSON."""
+def load(path: PathLike) -> Record:
     from rfasym.io.documents import opened
 
     with opened(path, "table", _VERSION) as stored:
@@ -103,4 +102,4 @@ def load(path: PathLike) -> Table:
             raise ValueError("columns are missing")
         samples = {name: _decode(array, None) for name, array in stored["samples"].items()}
         parameters = tuple(stored["parameters"])
-        return Table(stored["command"], columns, parameters, stored["notes"], digits, samples)
+        return Record(stored["command"], columns, parameters, stored["notes"], digits, samples)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rfasym.core.arrays import Array
-from rfasym.core.table import Table
+from rfasym.core.record import Record
 
 _CSV_BLOCK = 20_000
 _SHOWN_DIGITS = 7
@@ -53,13 +53,18 @@ def _shown(value: Any, digits: int | None) -> str:
     return str(value) if isinstance(value, int) else decimal(value, digits or _SHOWN_DIGITS)
 
 
-def _cells(table: Table, most_rows: int | None) -> dict[str, list[str]]:
+def _reading_order(table: Record) -> list[str]:
+    """Files keep the order in which releases added the columns; people get a better one."""
+    return sorted(table, key=lambda name: (name not in table.parameters, name == "status"))
+
+
+def _cells(table: Record, most_rows: int | None) -> dict[str, list[str]]:
     rows, cut = np.arange(len(table)), most_rows is not None and len(table) > most_rows
     half = (most_rows or 0) // 2
     rows = np.r_[rows[:half], rows[-half:]] if cut else rows
     cells = {
         printable(name): [_shown(value, table.digits) for value in table[name].flat[rows].tolist()]
-        for name in table
+        for name in _reading_order(table)
     }
     if cut:
         for column in cells.values():
@@ -67,7 +72,7 @@ def _cells(table: Table, most_rows: int | None) -> dict[str, list[str]]:
     return cells
 
 
-def aligned(table: Table, most_rows: int | None = None) -> Iterator[str]:
+def aligned(table: Record, most_rows: int | None = None) -> Iterator[str]:
     """Lines of aligned columns. Parameters that never change stand once, above them."""
     cells = _cells(table, most_rows)
     fixed = [name for name in table.parameters if len(table) > 1 and _is_constant(table[name])]
@@ -86,7 +91,7 @@ def _is_constant(column: Array) -> bool:
     return bool(np.all(column == column.flat[0]))
 
 
-def as_html(table: Table, most_rows: int) -> str:
+def as_html(table: Record, most_rows: int) -> str:
     from html import escape
 
     def row(tag: str, cells: Any) -> str:
@@ -118,7 +123,7 @@ def _exported(column: Array, digits: int | None) -> list[Any]:
     return [decimal(value, digits or 17) for value in values]
 
 
-def as_csv(table: Table) -> Iterator[str]:
+def as_csv(table: Record) -> Iterator[str]:
     """Blocks of CSV: one header, then rows at full precision."""
     for start in range(0, len(table), _CSV_BLOCK):
         block = io.StringIO()

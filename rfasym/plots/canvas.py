@@ -1,14 +1,15 @@
 """What every plot shares: colours, labels, scales and saving."""
 
 from pathlib import Path
-from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.columns import described
 from rfasym.core.errors import InputError, quoted
-from rfasym.core.parameters import PARAMETERS
+from rfasym.core.parameters import PARAMETERS, declared
+from rfasym.core.record import Record
 from rfasym.io.atomic import PathLike, check_writable, replacing
 from rfasym.io.text import printable
 
@@ -16,28 +17,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, VERMILION, ORANGE, GREEN = "#0072B2", "#D55E00", "#E69F00", "#009E73"
-PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#888888"
-PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
-
-COLOURS = MappingProxyType(
-    {
-        "U": BLUE,
-        "T": VERMILION,
-        "R": ORANGE,
-        "A": GREEN,
-        "R_best": PURPLE,
-        "noise_bound": BLACK,
-        "noise": SKY,
-        "exact": GREY,
-    }
-)
+MAX_LINES = 24
 
 
 def colour_of(column: str) -> str | None:
     """The colour that a quantity keeps everywhere; `T_excess` and `norm_T` have T's."""
-    return next((COLOURS[part] for part in (column, *column.split("_")) if part in COLOURS), None)
+    return declaration.colour if (declaration := described(column)) else None
 
 
 def literal(text: str) -> str:
@@ -45,8 +30,10 @@ def literal(text: str) -> str:
     return (" " if text.startswith("_") else "") + printable(text).replace("$", r"\$")
 
 
-def label_of(column: str) -> str:
-    return (column in PARAMETERS and PARAMETERS[column].label) or literal(column)
+def label_of(table: Record, name: str) -> str:
+    is_argument = name in table.parameters and name in PARAMETERS
+    declaration = declared(name, table.command) if is_argument else described(name, table.command)
+    return (declaration and declaration.label) or literal(name)
 
 
 def scale_for(values: Array) -> str:

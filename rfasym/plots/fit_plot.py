@@ -1,29 +1,45 @@
 """A power-law fit: the data, the fitted curve and, beneath them, the local slopes."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rfasym.core.errors import InputError
-from rfasym.core.table import Table
+from rfasym.core.columns import PALETTE
+from rfasym.core.errors import InputError, quoted, suggestion
+from rfasym.core.record import Record
 from rfasym.plots import canvas
-from rfasym.plots.sweep import MAX_LINES
+from rfasym.plots.canvas import MAX_LINES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# The samples that a table of fits carries.
+FITTED = {"points", "slopes"}
 
-def draw_fit(table: Table, ax: "Axes") -> "Axes":
-    if len(table) > MAX_LINES:
-        raise InputError(f"{len(table)} fits, over {MAX_LINES}; use fewer groups")
+
+def check_fits(count: int) -> None:
+    if count > MAX_LINES:
+        raise InputError(f"{count} fits, over {MAX_LINES}; use fewer groups")
+
+
+def draw_fit(table: Record, ax: "Axes | None", columns: Sequence[str]) -> "Axes":
+    """`columns` picks among those that were fitted."""
+    fitted = table["y"].ravel().tolist()
+    if stray := [name for name in columns if name not in fitted]:
+        remedy = suggestion(stray[0], sorted(set(fitted)))
+        raise InputError(f"`columns`: {quoted(stray[0])} was not fitted; {remedy}")
+    rows = [row for row, name in enumerate(fitted) if name in (columns or fitted)]
+    check_fits(len(rows))
+    ax = ax or canvas.new_axes()
     cell = ax.get_subplotspec()
     if cell is None:
         raise InputError("ax: a fit is drawn in two panels; pass an Axes made by subplots()")
     panels = cell.subgridspec(2, 1, height_ratios=(5, 2))
     ax.set_subplotspec(panels[0])
     below = ax.figure.add_subplot(panels[1], sharex=ax)
-    for row, colour in zip(range(len(table)), cycle(canvas.PALETTE)):
+    for row, colour in zip(rows, cycle(PALETTE)):
         x, y = (table.samples["points"][table.samples["points"][:, 0] == row, 1:]).T
         floor, constant, exponent = (
             table[name].flat[row] for name in ("floor", "constant", "exponent")

@@ -7,35 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.columns import PALETTE, described
 from rfasym.core.errors import InputError
-from rfasym.core.table import Table
+from rfasym.core.record import Record
 from rfasym.plots import canvas
+from rfasym.plots.canvas import MAX_LINES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MAX_LINES = 24
-
-_MAIN_COLUMNS = (
-    *("U", "T", "R", "R_best", "A", "noise", "exact", "noise_bound"),
-    *("lagrangian_U", "lagrangian_T", "m1_im", "m2_im"),
-)
 _DASHES = ("-", "--", ":", "-.")
 _MARKERS = "osD^v<>"
 
 
-def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axes":
-    if ax is not None and not hasattr(ax, "errorbar"):
-        raise InputError("ax must be a matplotlib Axes; to save, call plot().figure.savefig(path)")
-    if table.command == "fit":
-        from rfasym.plots.fit_plot import draw_fit
-
-        return draw_fit(table, ax or canvas.new_axes())
-    names = list(columns or [name for name in _MAIN_COLUMNS if name in table])
-    if table.command == "measure" and not columns:
-        names.remove("A")  # On real data the norm is in other units than the risks.
-    if not names:
-        raise InputError(f"a table from {table.command} has nothing to draw")
+def draw_sweep(table: Record, ax: "Axes | None", names: Sequence[str]) -> "Axes":
     along, swept = swept_axis({name: table[name] for name in table.parameters})
 
     def lines(name: str) -> Array:
@@ -45,13 +30,13 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
     ax = ax or canvas.new_axes()
     varied = [name for name in table.parameters if name != swept and _marks_lines(lines(name))]
     drawn = []
-    for name, spare_colour in zip(names, cycle(canvas.PALETTE)):
+    for name, spare_colour in zip(names, cycle(PALETTE)):
         y = lines(name).astype(float)
-        if table.command == "curve" and name == "noise_bound":
-            y = y + lines("tau2").astype(float)
+        if (declaration := described(name, table.command)) and declaration.drawn_above:
+            y = y + lines(declaration.drawn_above).astype(float)
         for row in range(len(x)) if np.isfinite(y).any() else ():
-            values = [f"{canvas.label_of(p)} = {float(lines(p)[row, 0]):g}" for p in varied]
-            label = ", ".join([_legend_name(table, name), *values])
+            values = [f"{canvas.label_of(table, p)} = {float(lines(p)[row, 0]):g}" for p in varied]
+            label = ", ".join([canvas.label_of(table, name), *values])
             style: dict[str, Any] = {
                 "color": canvas.colour_of(name) or spare_colour,
                 "label": label,
@@ -78,7 +63,7 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
             if f"{name}_theory" in table:
                 ax.plot(xs, lines(f"{name}_theory")[row][order], color=style["color"])
         drawn.append(y.ravel())
-    ax.set(xlabel=canvas.label_of(swept), xscale=canvas.scale_for(x))
+    ax.set(xlabel=canvas.label_of(table, swept), xscale=canvas.scale_for(x))
     ax.set_yscale(canvas.scale_for(np.concatenate(drawn)))
     if entries := len(ax.get_legend_handles_labels()[0]):
         beside: dict[str, Any] = (
@@ -86,11 +71,6 @@ def draw(table: Table, ax: "Axes | None", columns: Sequence[str] | None) -> "Axe
         )
         ax.legend(fontsize="x-small" if beside else "small", ncols=1 + entries // 33, **beside)
     return ax
-
-
-def _legend_name(table: Table, name: str) -> str:
-    on_risk_scale = table.command == "curve" and name == "noise_bound"
-    return r"$\tau^2$ + noise_bound" if on_risk_scale else canvas.label_of(name)
 
 
 def swept_axis(parameters: Mapping[str, Array]) -> tuple[int, str]:

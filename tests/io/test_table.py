@@ -122,6 +122,31 @@ def test_users_text_stays_text(tmp_path):
 def test_a_plot_follows_the_sweep_and_labels_the_rest():
     table = rfasym.curve("1..1e4:log9", tau2="0,0.1")
     ax = table.plot(canvas.new_figure().subplots(), ["U"])
-    assert [line.get_label() for line in ax.lines] == [r"U, $\tau^2$ = 0", r"U, $\tau^2$ = 0.1"]
+    assert [line.get_label() for line in ax.lines] == [
+        rf"$\mathcal{{U}}$, $\tau^2$ = {tau2}" for tau2 in (0, 0.1)
+    ]
     np.testing.assert_array_equal(ax.lines[1].get_xydata(), np.c_[table.psi2[:, 1], table.U[:, 1]])
     assert (ax.get_xscale(), ax.lines[0].get_color()) == ("log", rfasym.COLOURS["U"])
+
+
+@pytest.mark.parametrize("columns", ["R_excess", ["R_excess"], "R_excess, U"])
+def test_one_string_names_columns(columns):
+    table = rfasym.curve("1..9:5")
+    ax = table.plot(canvas.new_figure().subplots(), columns)
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), table.R_excess)
+    assert len(ax.lines) == 1 + ("U" in columns)
+
+
+def test_columns_are_drawn_or_refused():
+    with pytest.raises(rfasym.InputError, match="did you mean 'R_excess'"):
+        rfasym.curve("1..9:5").plot(columns="R_exces")
+    fits = rfasym.fit("psi2", ["U", "R"], data=rfasym.curve("1..9:5"))
+    assert len(fits.plot(canvas.new_figure().subplots(), "R").get_legend().texts) == 1
+    with pytest.raises(rfasym.InputError, match="'T' was not fitted"):
+        fits.plot(columns="T")
+
+
+def test_the_noise_bound_is_drawn_among_the_risks():
+    table = rfasym.curve(2, psi1="3..9:4", tau2=0.5, details=True)
+    line = table.plot(canvas.new_figure().subplots()).lines[-1]
+    np.testing.assert_array_equal(line.get_ydata(), 0.5 + table.noise_bound)

@@ -56,7 +56,7 @@ def test_noise_larger_than_the_excess_does_not_bend_the_local_slope():
 def test_a_wrong_floor_and_pooled_curves_are_pointed_out(tmp_path):
     assert "crosses_floor" in rfasym.fit(X, 3 / np.sqrt(X), floor=0.2).status.item()
     rfasym.curve("1e3..1e5:log5", tau2="0.1,1").save(tmp_path / "two.json")
-    assert "--by" in rfasym.fit("psi2", "R_excess", data=tmp_path / "two.json").notes[0]
+    assert "`by`" in rfasym.fit("psi2", "R_excess", data=tmp_path / "two.json").notes[0]
     apart = rfasym.fit("psi2", "R_excess", data=tmp_path / "two.json", by="tau2")
     assert (apart.notes, apart.exponent.round(2).tolist()) == ((), [-1, -1])
 

@@ -1,22 +1,15 @@
-"""The one result type."""
+"""A result as plain data. The public `Table` adds showing, saving and plotting."""
 
 import math
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rfasym.core import status
 from rfasym.core.arrays import Array
-from rfasym.io.atomic import PathLike
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_ROWS_SHOWN = 20
 
 
 def _frozen(arrays: Mapping[str, Any], shape: tuple[int, ...] | None = None) -> Mapping[str, Array]:
@@ -30,11 +23,8 @@ def _frozen(arrays: Mapping[str, Any], shape: tuple[int, ...] | None = None) -> 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Table:
-    """An immutable table. `table.U` and `table["U"]` are arrays of the inputs' broadcast shape.
-
-    Tables come from the library's functions and from `load`; the constructor is not promised.
-    """
+class Record:
+    """Read-only columns of one shape, with their notes."""
 
     command: str
     """The function that made it."""
@@ -97,32 +87,4 @@ class Table:
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.parameters, self._remarks, self.digits, dict(self.samples))
-        return Table, (self.command, dict(self._data), *fields)
-
-    def __repr__(self) -> str:
-        from rfasym.io.text import aligned, encodable
-
-        return encodable("\n".join([*aligned(self, _ROWS_SHOWN), *self.notes]), sys.stdout)
-
-    def _repr_html_(self) -> str:
-        from rfasym.io.text import as_html
-
-        return as_html(self, _ROWS_SHOWN)
-
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each point. There `.T` is the transpose: write `["T"]`."""
-        import pandas
-
-        return pandas.DataFrame({name: self[name].flatten() for name in self})
-
-    def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write "json", which `load` reopens, "csv" or "table". The suffix is the default."""
-        from rfasym.io.files import save
-
-        save(self, path, format)
-
-    def plot(self, ax: "Axes | None" = None, columns: Sequence[str] | None = None) -> "Axes":
-        """Draw the main quantities, or `columns`, against the swept parameter."""
-        from rfasym.plots.sweep import draw
-
-        return draw(self, ax, columns)
+        return type(self), (self.command, dict(self._data), *fields)

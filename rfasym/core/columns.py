@@ -1,0 +1,135 @@
+"""Every result column, declared once. A column that repeats an argument is in `parameters`."""
+
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, VERMILION, ORANGE, GREEN = "#0072B2", "#D55E00", "#E69F00", "#009E73"
+PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#888888"
+PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
+
+ITSELF = ("",)
+
+
+class Column(NamedTuple):
+    meaning: str
+    label: str | None = None
+    """In plots; None is the column's name."""
+    colour: str | None = None
+    drawn: tuple[str, ...] = ()
+    """The suffixes with which it is drawn by default, or ITSELF."""
+    drawn_above: str | None = None
+    """A column that is added to it in plots, to put it on the others' scale."""
+
+
+# fmt: off
+COLUMNS = {
+    "U": Column("the largest risk less training error in the ball", r"$\mathcal{U}$", BLUE, ITSELF),
+    "T": Column("the largest risk in the ball at the allowed training error",
+                r"$\mathcal{T}$", VERMILION, ITSELF),
+    "R": Column("the fit's risk", r"$\mathcal{R}$", ORANGE, ITSELF),
+    "A": Column("the fit's squared norm, ψ₁‖a‖²", r"$\mathcal{A}$", GREEN, ITSELF),
+    "R_best": Column("the least risk of an interpolator in the ball",
+                     r"$\mathcal{R}_\mathrm{best}$", PURPLE, ITSELF),
+    "noise_bound": Column("Holzmüller's lower bound on the mean noise error",
+                          "noise bound", BLACK, ITSELF),
+    "noise": Column("the excess risk that label noise causes", None, SKY, ITSELF),
+    "exact": Column("the mean noise error by a formula, where one is known", None, GREY, ITSELF),
+    "status": Column("ok, or the codes that say why a value is missing or in doubt"),
+    # The fit and the dual problems
+    "ball": Column("the bound on ψ₁‖a‖²"),
+    "ridge": Column("the penalty that minimises R"),
+    "max_train_error": Column("the training error that T allows: the fit's own"),
+    "train_error": Column("the fit's training error", "training error"),
+    "bias": Column("the excess risk that a unit of signal causes"),
+    "variance": Column("the excess risk that a unit of label noise causes"),
+    "lagrangian": Column("the Lagrangian at the multiplier", "Lagrangian", drawn=("_U", "_T")),
+    "norm": Column("the maximiser's ψ₁‖a‖²"),
+    "lam": Column("the multiplier of the ball", r"$\lambda$"),
+    "edge": Column("the spectral edge, at or below which there is no maximiser"),
+    "m1": Column("the stationary point's m₁", "$m_1$", drawn=("_im",)),
+    "m2": Column("the stationary point's m₂", "$m_2$", drawn=("_im",)),
+    "g0": Column("the stationary value g₀", "$g_0$"),
+    **{name: Column(f"the component {name} of q") for name in ("s1", "s2", "t1", "t2")},
+    **{f"g_{name}": Column(f"the derivative of g₀ in {name}")
+       for name in ("s1", "s2", "t1", "t2", "p")},
+    # Activations
+    "mu0": Column("the activation's mean", r"$\mu_0$"),
+    "mu1": Column("the activation's linear coefficient", r"$\mu_1$"),
+    "mu_star": Column("the size of the activation's nonlinear part", r"$\mu_\star$"),
+    "error": Column("an estimate of the coefficients' absolute error"),
+    # Power laws
+    "quantity": Column("which of A, R, T and U the row describes"),
+    "limit": Column("what the quantity tends to"),
+    "exponent": Column("the leading term's power"),
+    "constant": Column("the leading term's factor"),
+    "next_exponent": Column("the next term's power"),
+    "next_constant": Column("the next term's factor"),
+    "onset": Column("the ψ beyond which the leading term is within 1%"),
+    "floor": Column("what y tends to, given or fitted"),
+    "local_slope": Column("the slope of log|y − floor| at the window's far end"),
+    "points": Column("the number of rows used"),
+    "skipped": Column("the number of rows that are empty or not positive"),
+    # Monte Carlo
+    "infeasible": Column("the number of repetitions in which T does not exist"),
+    "deficient": Column("the number of draws whose features lack full rank"),
+    "frk_share": Column("the share of draws in which (FRK) holds"),
+    "cov_share": Column("the share of draws in which (COV) holds"),
+    "inverse_condition": Column("the largest ratio of least to greatest singular value"),
+    "effective_p": Column("the dimension that the features span"),
+    "effective_bound": Column("the noise bound at effective_p"),
+    "step": Column("the training step"),
+    # Checks and figures
+    "check": Column("what is compared"),
+    "source": Column("where the expected value comes from"),
+    "measured": Column("the value found"),
+    "relation": Column("how it should stand to the expected value"),
+    "expected": Column("the value that the source gives"),
+    "tolerance": Column("the difference allowed"),
+    "verdict": Column("pass, fail or inconclusive"),
+    "name": Column("the figure's name"),
+    "title": Column("what the figure shows"),
+    "seconds": Column("the time that it took"),
+    "settings": Column("its caption, with the settings that it assumes"),
+}
+
+# Any column with one of these suffixes is declared with it. The braces take the column's own.
+FAMILIES = {
+    "_excess": Column("{}, less τ²", r"{} $-\ \tau^2$"),
+    "_stderr": Column("the standard error of {}", "standard error of {}"),
+    "_median": Column("the median over the draws of {}", "{}, median"),
+    "_theory": Column("the theory's value of {}", "{}, theory"),
+    "_gap": Column("the distance from the theory, in standard errors, of {}", "{}, gap"),
+    "_halved": Column("the mean over the test set's two halves of {}", "{}, halved test set"),
+    "_U": Column("{}, for U", r"{} of $\mathcal{{U}}$", BLUE),
+    "_T": Column("{}, for T", r"{} of $\mathcal{{T}}$", VERMILION),
+    "_re": Column("the real part of {}", "Re {}"),
+    "_im": Column("the imaginary part of {}", "Im {}"),
+}
+# fmt: on
+
+# The fields in which a command's column differs from the declaration above.
+DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
+    "curve": {"noise_bound": {"label": r"$\tau^2$ + noise bound", "drawn_above": "tau2"}},
+    # On real data the norm is in other units than the risks.
+    "measure": {"A": {"drawn": ()}},
+}
+
+COLOURS = MappingProxyType({name: each.colour for name, each in COLUMNS.items() if each.colour})
+
+
+def described(name: str, command: str = "") -> Column | None:
+    """The column as this command returns it, or None for a name that is not rfasym's."""
+    if name in COLUMNS:
+        return COLUMNS[name]._replace(**DIFFERENCES.get(command, {}).get(name, {}))
+    stem, _, suffix = name.rpartition("_")
+    family = FAMILIES.get(f"_{suffix}")
+    if family is None or (base := described(stem, command)) is None:
+        return None
+    label = (family.label or "{}").format(base.label or stem)
+    return Column(family.meaning.format(base.meaning), label, base.colour or family.colour)
+
+
+def drawn_by_default(command: str) -> list[str]:
+    columns = {name: described(name, command) for name in COLUMNS}
+    return [name + suffix for name, each in columns.items() if each for suffix in each.drawn]
