@@ -1,6 +1,7 @@
 from typing import Any
 
 import rfasym
+from rfasym.plots.fit_plot import check_fits
 from rfasym_cli.command import command
 from rfasym_cli.output import Output
 
@@ -12,4 +13,11 @@ def fit(output: Output, /, **arguments: Any) -> None:
     y = floor + constant * x^exponent, by least squares on log y. FILE is CSV or TSV as people save
     it, up to 512 MiB and 10 million rows; - is standard input.
     """
+    if output.plot is not None:
+        from rfasym.powerlaw.curves import read_curves
+
+        reading = {name: arguments[name] for name in arguments.keys() - {"window", "floor"}}
+        # Standard input can be read only once, so the library gets the opened table.
+        curves, arguments["data"] = read_curves(**reading)
+        check_fits(len(curves))
     output.table(rfasym.fit(**arguments))

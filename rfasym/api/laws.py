@@ -2,18 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-import sympy
-
 from rfasym.activations.function import Spec
-from rfasym.api.curve import PARAMETER_ORDER
-from rfasym.api.law_cases import NUMBERS, QUANTITIES, LawCase
+from rfasym.api.curve import PARAMETER_ORDER, curve
 from rfasym.api.setting import Setting
-from rfasym.api.table import Table
+from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import ball_arguments, only_one
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.grid import Numbers
-from rfasym.symbolic.display import equation
+from rfasym.theory.laws import formulas_of, laws_record
 
 _MAX_POINTS = 1000
 
@@ -61,36 +57,7 @@ def laws(
     inputs: dict[str, Any] = dict(setting.grid) | constants
     inputs |= {} if setting.activation is None else {"activation": setting.activation.name}
     order = [name for name in (*PARAMETER_ORDER, "ball_exponent") if name in inputs]
-    columns: dict[str, Any] = {"versus": versus} | {
-        name: np.expand_dims(inputs[name], -1) for name in order
-    }
-    parameters = tuple(columns)
-    columns["quantity"] = np.array(QUANTITIES)
-    rows = [
-        case.row(quantity) for case in _cases(Table("laws", columns)) for quantity in QUANTITIES
-    ]
-    shape = (*setting.grid["tau2"].shape, len(QUANTITIES))
-    columns |= dict(
-        zip(NUMBERS, np.array([row for row, _ in rows]).T.reshape(-1, *shape), strict=True)
-    )
-    columns["status"] = np.array([code for _, code in rows]).reshape(shape)
-    return Table(
-        "laws",
-        columns,
-        parameters,
-        [*notes, "these laws are our derivations; the paper fits their exponents"],
-    )
-
-
-def _cases(table: Table) -> list[LawCase]:
-    names = [n for n in ("psi2", "tau2", "signal", "mu1", "mu_star", "alpha", "ball") if n in table]
-    return [
-        LawCase(
-            {name: float(table[name].flat[row]) for name in names},
-            float(table["ball_exponent"].flat[row]) if "ball_exponent" in table else 0.0,
-        )
-        for row in range(0, len(table), len(QUANTITIES))
-    ]
+    return as_table(laws_record(curve, versus, {name: inputs[name] for name in order}, notes))
 
 
 def law_formulas(table: Table) -> dict[str, Any]:
@@ -99,22 +66,4 @@ def law_formulas(table: Table) -> dict[str, Any]:
     Each quantity that has a law maps to its expansion. An algebraic constant v in the law of U
     has its defining equation under "U: v", and its value under "U: v value".
     """
-    if table.command != "laws" or len(table) != len(QUANTITIES):
-        raise InputError("formulas need the laws at one point; give single values, not ranges")
-    (case,) = _cases(table)
-    psi, formulas = sympy.Symbol(table["versus"].flat[0]), {}
-    for row, quantity in enumerate(QUANTITIES):
-        law = case.law(quantity)
-        if isinstance(law, str):
-            continue
-        exponents = (table["exponent"].flat[row], table["next_exponent"].flat[row])
-        terms = [
-            constant * psi**exponent
-            for exponent, constant in law.terms
-            if float(exponent) in exponents
-        ]
-        formulas[quantity] = equation(quantity, *([law.limit] if law.limit != 0 else []), *terms)
-        for symbol, value in sorted(case.roots(quantity, law).items(), key=str):
-            formulas[f"{quantity}: {symbol}"] = equation(law.roots[symbol], 0)
-            formulas[f"{quantity}: {symbol} value"] = equation(symbol, sympy.Float(value, 15))
-    return formulas
+    return formulas_of(curve, table)

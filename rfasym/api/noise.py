@@ -7,21 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rfasym.activations.function import Spec
-from rfasym.api.feature_maps import ChosenMap, Features, Widths, choose_map
-from rfasym.api.sampling import MAX_ROWS, distinct_sizes, plan_of, sizes_setting
-from rfasym.api.table import Table
-from rfasym.core import status
-from rfasym.core.arrays import Array, FloatArray
-from rfasym.core.errors import InputError
+from rfasym.api.table import Table, as_table
+from rfasym.core.arguments import require
 from rfasym.core.grid import Numbers, make_grid
-from rfasym.core.status import Status
 from rfasym.io.atomic import PathLike
-from rfasym.montecarlo.runner import Plan, fingerprint, run
-from rfasym.ridgeless import formulas
-from rfasym.ridgeless.estimator import Estimator
+from rfasym.montecarlo.settings import MAX_ROWS, plan_of
+from rfasym.ridgeless.choice import Features, Widths, choose_map
 from rfasym.ridgeless.inputs import Inputs
-from rfasym.ridgeless.maps import Coordinates
-from rfasym.ridgeless.summaries import Summary, rank_columns, rank_verdict
+from rfasym.ridgeless.noise import noise_record
 
 
 def noise(
@@ -75,8 +68,6 @@ def noise(
         reps: The number of draws. 0 gives the formulas alone.
     """
     plan = plan_of("noise", reps, seed, jobs, scheduler, checkpoint)
-    if check_rank and plan.reps == 0:
-        raise InputError("`check_rank` needs draws, and `reps=0` makes none; raise `reps`")
     source = None if inputs is None else Inputs.given(inputs)
     chosen = choose_map(
         features,
@@ -89,64 +80,10 @@ def noise(
         degree=degree,
         offset=offset,
     )
-    if n is None and not check_rank:
-        raise InputError("`n` is missing; give a number of samples or a range such as 1..256")
-    grid = make_grid(
-        {"tau2": tau2, "p": chosen.default_p() if p is None else p, "n": n}, limit=MAX_ROWS
+    require(tau2=tau2, **({} if check_rank else {"n": n}))
+    sizes = {"p": chosen.default_p() if p is None else p, "n": n}
+    grid = make_grid({"tau2": tau2, **sizes}, limit=MAX_ROWS)
+    numbers = 3 * grid["p"] if n is None else grid["n"], grid["p"], grid["tau2"]
+    return as_table(
+        noise_record(chosen, source, *numbers, plan, whiten=whiten, check_rank=check_rank)
     )
-    samples, width, variance = grid.get("n", 3 * grid["p"]), grid["p"], grid["tau2"]
-    source = source or Inputs(chosen.d or int(width.max()))
-    counts, row_of = distinct_sizes(width, samples)
-    for size in counts:
-        chosen.family.check(source.d, size)
-
-    columns: dict[str, Any] = {"n": samples, "p": width, "features": chosen.name, **chosen.columns}
-    columns |= {"tau2": variance, "whiten": int(whiten), "reps": plan.reps, "seed": plan.seed}
-    parameters = tuple(columns)
-    has_formula = isinstance(chosen.family, Coordinates) and source.is_gaussian
-    exact = (
-        formulas.EXACT[chosen.name](samples, width) if has_formula else np.full(width.shape, np.nan)
-    )
-    values = {"noise_bound": formulas.noise_bound(samples, width), "exact": exact}
-    conditions = {
-        Status.infinite_mean: np.isinf(exact),
-        Status.below_bound: exact < values["noise_bound"] * (1 - 1e-12),
-    }
-    extra: dict[str, Array] = {}
-    if plan.reps == 0:
-        conditions[Status.no_formula] = np.isnan(exact)
-    else:
-        task = Estimator(chosen.family, source, counts, whiten, check_rank)
-        draws = _draw(task, plan, chosen)
-        summary = Summary.of(draws[:, : task.traces], row_of)
-        infinite, heavy = summary.tails(samples, width, exact, continuous=source.rows is None)
-        values["noise"] = np.where(infinite, exact, summary.mean)
-        values["noise_stderr"] = np.where(infinite, np.nan, summary.stderr)
-        values["noise_median"], extra["deficient"] = summary.median, summary.deficient
-        conditions |= {Status.infinite_mean: infinite, Status.heavy_tail: heavy}
-        conditions |= {
-            Status.rank_deficient: summary.deficient > 0,
-            Status.one_draw: np.asarray(reps == 1),
-        }
-        if check_rank:
-            extra |= rank_columns(draws[:, task.traces :], np.array(list(counts)), width)
-            values["effective_bound"] = formulas.noise_bound(samples, extra["effective_p"])
-    columns |= {
-        name: np.where(variance == 0, 0, column) * variance for name, column in values.items()
-    }
-    conditions[Status.infinite_mean] = conditions[Status.infinite_mean] & (variance > 0)
-    columns |= extra | {"status": status.labels(status.codes(conditions))}
-    return Table("noise", columns, parameters, [rank_verdict(extra)] if check_rank else [])
-
-
-def _draw(task: Estimator, plan: Plan, chosen: ChosenMap) -> FloatArray:
-    rows = task.inputs.rows
-    if rows is not None and task.training_rows >= len(rows):
-        raise InputError(
-            f"`n` {task.training_rows}: of {len(rows)} rows none is left for Σ; lower it"
-        )
-    task.require_memory(plan.local_workers)
-    settings = {"command": "noise", **chosen.settings, "sizes": sizes_setting(task.counts)}
-    settings |= {"whiten": task.whiten, "check_rank": task.check_rank}
-    settings["inputs"] = task.inputs.is_gaussian if rows is None else fingerprint(rows)
-    return run(task, task.width, plan, settings)

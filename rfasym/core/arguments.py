@@ -21,6 +21,12 @@ def whole(name: str, value: object, command: str = "") -> int:
     return int(value)
 
 
+def require(**numbers: object) -> None:
+    for name, value in numbers.items():
+        if value is None:
+            raise InputError(f"`{name}` is missing; give a number or a range such as 1..256")
+
+
 def only_one(**alternatives: object) -> None:
     given = [f"`{name}`" for name, value in alternatives.items() if value is not None]
     if len(given) > 1:

@@ -55,7 +55,7 @@ class Record:
     def notes(self) -> tuple[str, ...]:
         """What the command prints to standard error: conventions, and each status explained."""
         statuses = self["status"].flat if "status" in self else ()
-        return (*self._remarks, *status.explain(statuses))
+        return (*self._remarks, *status.explain(statuses, self.command))
 
     def __len__(self) -> int:
         return math.prod(self.shape)

@@ -30,10 +30,13 @@ class Status(Enum):
         "T does not exist in some repetitions; the column infeasible counts them, and T averages "
         "the others"
     )
-    needs_interpolator = "R_best and T's Lagrangian need an interpolator in every repetition"
+    needs_interpolator = (
+        "a blank R_best lacks an interpolator in the ball in some repetition, and a blank "
+        "Lagrangian of T lacks any"
+    )
     no_theory = "the theory has no value for some simulated quantity here"
     ill_conditioned = "the fit is so long that float64 can't give its risk; raise `d` or `ridge`"
-    one_draw = "one repetition has no standard error; raise `reps`"
+    one_draw = "a mean of one repetition has no standard error; raise `reps`"
     dual_bound = "in some repetitions T is the dual upper bound, which no single point attains"
     rank_deficient = (
         "some draws of the features lack full rank, so Holzmüller's bound need not hold; the "
@@ -41,8 +44,8 @@ class Status(Enum):
     )
     infinite_mean = "the mean is infinite this close to n = p; use the median"
     heavy_tail = (
-        "a few draws carry the sum, so distrust the mean and its error; use noise_median, or the "
-        "median of the table's samples"
+        "a few draws carry the sum, so distrust the mean and its error; use the median of the "
+        "table's samples"
     )
     below_bound = (
         "the exact value lies below the bound, which assumes features of full rank: one-hot rows "
@@ -62,6 +65,10 @@ class Status(Enum):
     small_test_set = (
         "U or T moves by over 10% when the test set is halved: the supremum overfits it; use more "
         "test rows"
+    )
+    beyond_limit = (
+        "n is over a quarter of d²/2, and the theory is a limit for n ≪ d²/2, so it may be far "
+        "off; raise `d`"
     )
 
     @cached_property
@@ -87,7 +94,20 @@ def labels(bits: Array) -> Array:
     return text
 
 
-def explain(statuses: Iterable[str]) -> list[str]:
+# Where the usual remedy is not one that the command offers.
+_IN_COMMAND = {
+    ("noise", Status.heavy_tail): (
+        "a few draws carry the sum, so distrust the mean and its error; use noise_median"
+    ),
+    ("laws", Status.needs_digits): "the coefficients are too inexact; give `mu1` and `mu_star`",
+}
+
+
+def explain(statuses: Iterable[str], command: str = "") -> list[str]:
     """One line for each code that occurs."""
     seen = {name for status in set(statuses) for name in status.split(";")}
-    return [f"{each.name}: {each.value}" for each in Status if each.name in seen]
+    return [
+        f"{each.name}: {_IN_COMMAND.get((command, each), each.value)}"
+        for each in Status
+        if each.name in seen
+    ]

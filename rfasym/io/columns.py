@@ -8,11 +8,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from rfasym.core.arguments import without_effect
 from rfasym.core.arrays import Array, FloatArray
 from rfasym.core.errors import InputError, quoted
 from rfasym.io.files import load
 from rfasym.io.numerals import NotANumberError
-from rfasym.io.sheet import column_places, read_sheet
+from rfasym.io.sheet import Sheet, column_places, read_sheet
 
 
 class Columns(Protocol):
@@ -49,6 +50,8 @@ def open_columns(
     source: Any, wanted: Sequence[str], *, everything: bool = False, decimal: str | None = None
 ) -> Columns:
     """From a text table, a stored Table, or a Table, DataFrame or dict of arrays."""
+    if isinstance(source, Sheet | _InMemory):
+        return source
     if isinstance(source, str | os.PathLike):
         if Path(source).suffix.lower() != ".json":
             return read_sheet(source, wanted, everything=everything, decimal=decimal)
@@ -64,6 +67,11 @@ def open_columns(
         shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
         raise InputError(f"the shapes are {shapes}; give one value of each for every point")
     return _InMemory(arrays)
+
+
+def decimal_notes(decimal: str | None, *sources: Columns) -> list[str]:
+    has_text = any(isinstance(source, Sheet) for source in sources)
+    return [] if has_text else without_effect("without a text table to read", decimal=decimal)
 
 
 def group_labels(columns: Columns, name: str) -> Array:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rfasym.core.arrays import FloatArray
+from rfasym.core.arrays import Array, FloatArray
 
 _FEWEST_FOR_TAIL = 50
 
@@ -15,8 +15,19 @@ def mean_and_stderr(draws: FloatArray) -> tuple[FloatArray, FloatArray]:
     count = present.sum(axis=0)
     with np.errstate(all="ignore"):
         mean = np.sum(draws, axis=0, where=present) / count
-        variance = np.sum((draws - mean) ** 2, axis=0, where=present) / (count - 1)
+        variance = np.sum(np.where(draws == mean, 0, draws - mean) ** 2, axis=0, where=present) / (
+            count - 1
+        )
         return mean, np.where(count > 1, np.sqrt(variance / count), np.nan)
+
+
+def heavy_by_size(n: Array, p: Array, deficient: Array) -> Array:
+    """Where a ridgeless fit's error has no variance, whatever a sample suggests.
+
+    Near the peak P(error > t) falls like t^−(|n − p| + 1)/2. That is a theorem for Gaussian
+    features, and holds for others that can come arbitrarily close to losing rank without losing it.
+    """
+    return np.asarray((abs(n - p) <= 3) & ~deficient)
 
 
 def is_heavy_tailed(draws: FloatArray) -> bool:

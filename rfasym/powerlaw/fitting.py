@@ -8,6 +8,7 @@ from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
 from rfasym.core.arrays import FloatArray
+from rfasym.core.status import Status, codes
 from rfasym.powerlaw.slopes import LogCurve
 
 # A change of slope across the window that is worth a warning, if it is also significant.
@@ -26,7 +27,7 @@ class PowerLaw(NamedTuple):
     floor: float = np.nan
     floor_stderr: float = np.nan
     local_slope: float = np.nan
-    status: str = "too_few_points"
+    status: int = Status.too_few_points.bit
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,8 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
     with np.errstate(all="ignore"):
         parameters = problem.solve()
         if not np.isfinite(parameters).all() or parameters[0] == 0:
-            return PowerLaw(status="floor_unidentified" if floor is None else "no_convergence")
+            why = Status.floor_unidentified if floor is None else Status.no_convergence
+            return PowerLaw(status=why.bit)
         errors = _regress(problem.jacobian(parameters), problem.residuals(parameters))[1]
         floor_stderr, unidentified = 0.0, False
         crossed = floor is not None and bool(y.min() < floor < y.max())
@@ -138,10 +140,9 @@ def fit_power_law(x: FloatArray, y: FloatArray, floor: float | None) -> PowerLaw
             allowed = min(allowed, _LARGE_DRIFT)
         strays = abs(slope - exponent) > allowed
         warnings = {
-            "drifting": strays or _bends(problem, parameters),
-            "floor_unidentified": unidentified,
-            "crosses_floor": crossed,
+            Status.drifting: strays or _bends(problem, parameters),
+            Status.floor_unidentified: unidentified,
+            Status.crosses_floor: crossed,
         }
         constant = parameters[0] * np.exp(np.log(unit) - exponent * centre)
-    status = ";".join(name for name, holds in warnings.items() if holds) or "ok"
-    return PowerLaw(exponent, errors[1], constant, floor, floor_stderr, slope, status)
+    return PowerLaw(exponent, errors[1], constant, floor, floor_stderr, slope, int(codes(warnings)))

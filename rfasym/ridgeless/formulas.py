@@ -12,10 +12,15 @@ def noise_bound(n: Array, p: Array) -> FloatArray:
     return np.asarray(np.minimum(n, p) / (abs(n - p) + 1))
 
 
+def has_infinite_mean(n: Array | int, p: Array | int) -> Array:
+    """For Gaussian features, and for others that can come arbitrarily close to losing rank."""
+    return np.asarray(np.abs(n - p) <= 1)
+
+
 def gaussian(n: Array, p: Array) -> FloatArray:
     """Theorem 12."""
-    distance = abs(n - p)
-    return np.where(distance <= 1, np.inf, np.minimum(n, p) / np.maximum(distance - 1, 1))
+    finite = np.minimum(n, p) / np.maximum(abs(n - p) - 1, 1)
+    return np.where(has_infinite_mean(n, p), np.inf, finite)
 
 
 def sphere(n: Array, p: Array) -> FloatArray:

@@ -5,7 +5,8 @@ from sklearn.datasets import load_digits
 
 import rfasym
 from rfasym.activations.function import resolve
-from rfasym.finite.instance import Instance, Population, solve_rows
+from rfasym.finite.answers import Questions, answer
+from rfasym.finite.instance import Instance, Population
 from rfasym.finite.sphere import sample_directions
 
 
@@ -15,8 +16,8 @@ def test_one_sphere_instance_agrees_with_its_exact_population():
     mean = float(Population(d, relu, 0, relu, 0).moments.series.coefficients[0])
     instance = Instance(Population(d, relu, mean, resolve("x"), 0), N, n, rng)
     problem = instance.problem(1, 0.1)
-    rows = {"ridge": np.zeros(1), "alpha": np.full(1, 1.5), "max_train_error": np.zeros(1)}
-    exact, tables = solve_rows(problem, 1.0, rows, details=True), []
+    asked = Questions(np.zeros(1), np.full(1, 1.5), True, np.zeros(1), details=True)
+    exact, tables = answer(problem, 1.0, asked).quantities(), []
     for _ in range(10):
         x = np.sqrt(d) * sample_directions(rng, 30_000, d)
         test = (

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import rfasym
-from rfasym.api.feature_maps import choose_map
 from rfasym.montecarlo.statistics import is_heavy_tailed
+from rfasym.ridgeless.choice import choose_map
 
 # From the program at github.com/dholzmueller/universal_double_descent: n, mean, standard error.
 AUTHORS_PROGRAM = [

@@ -6,9 +6,9 @@ Run `OMP_NUM_THREADS=1 python validation/benchmarks/noise.py`.
 import numpy as np
 
 import rfasym
-from rfasym.api.feature_maps import ChosenMap, choose_map
 from rfasym.core.arrays import FloatArray
 from rfasym.montecarlo.workers import stream
+from rfasym.ridgeless.choice import ChosenMap, choose_map
 from rfasym.ridgeless.estimator import Estimator
 from rfasym.ridgeless.inputs import Inputs
 from timing import best_seconds

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import rfasym
 from rfasym.activations.function import Spec
-from rfasym.api.sampling import default_jobs
 from rfasym.core.grid import single
+from rfasym.montecarlo.settings import default_jobs
 from rfasym_validation.checks import duality, power_laws, published, ridgeless, studies
 from rfasym_validation.checks.block_matrix import BlockDraws
 from rfasym_validation.checks.ladders import Effort, Ladder, Study

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import rfasym
-from rfasym.api.sampling import default_jobs, plan_of
+from rfasym.core.arguments import without_effect
 from rfasym.core.errors import quoted, suggestion
 from rfasym.io.atomic import check_writable
+from rfasym.montecarlo.settings import default_jobs, plan_of
 from rfasym.plots import canvas
 from rfasym_validation.figures import label_noise as noise
 from rfasym_validation.figures import uniform_convergence as bounds
@@ -169,8 +170,10 @@ def reproduce(
         )
     chosen = FIGURES if wanted == "all" else {wanted: FIGURES[wanted]}
     columns = {"name": [*chosen], "title": [entry.title for entry in chosen.values()]}
+    sampling = {"full": full, "reps": reps, "seed": seed, "jobs": jobs, "scheduler": scheduler}
     if list:
-        return rfasym.Table("reproduce", columns)
+        idle = without_effect("with `list`", "reproduce", output=os.fspath(output), **sampling)
+        return rfasym.Table("reproduce", columns, (), idle)
     plan = plan_of(
         "reproduce",
         2 if reps is None else reps,
@@ -187,16 +190,17 @@ def reproduce(
             f"-o {quoted(folder, 200)}: {error.strerror}; choose another folder"
         ) from error
     check_writable(folder / f"{next(iter(chosen))}.png")
-    captions, seconds = [], []
+    captions, seconds, sampled = [], [], False
     for key, entry in chosen.items():
         start = time.perf_counter()
-        captions.append(
-            _write(Sheet(key, canvas.new_figure().subplots(), folder, full, reps, runner), entry)
-        )
+        sheet = Sheet(key, canvas.new_figure().subplots(), folder, full, reps, runner)
+        captions.append(_write(sheet, entry))
         seconds.append(round(time.perf_counter() - start, 1))
+        sampled |= bool(sheet.repetitions)
+    notes = [f"the files are in {folder}"]
+    notes += (
+        [] if sampled else without_effect("on a figure of theory alone", "reproduce", **sampling)
+    )
     return rfasym.Table(
-        "reproduce",
-        {**columns, "seconds": seconds, "settings": captions},
-        (),
-        [f"the files are in {folder}"],
+        "reproduce", {**columns, "seconds": seconds, "settings": captions}, (), notes
     )

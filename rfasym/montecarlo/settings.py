@@ -1,11 +1,10 @@
-"""The arguments that every Monte Carlo command shares."""
+"""The arguments that every Monte Carlo command shares, and how a checkpoint records settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rfasym.activations.hermite import Coefficients
-from rfasym.core.arguments import whole
+from rfasym.core.arguments import whole, without_effect
 from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
 from rfasym.core.parameters import MOST_DEFAULT_JOBS
@@ -29,6 +28,12 @@ def plan_of(
     return Plan(*numbers, scheduler, checkpoint)
 
 
+def idle_runner(plan: Plan, reason: str, **others: object) -> list[str]:
+    """Notes on the arguments that only steer draws, when there are none."""
+    runner = {name: getattr(plan, name) for name in ("seed", "jobs", "scheduler", "checkpoint")}
+    return without_effect(reason, "", **runner, **others)
+
+
 def default_jobs(jobs: int | None, scheduler: str | None) -> int:
     """For the long commands, which use the machine's cores unless told otherwise."""
     from joblib import cpu_count
@@ -42,7 +47,7 @@ def grid_settings(grid: Mapping[str, Array]) -> dict[str, str]:
     return {name: fingerprint(column.ravel()) for name, column in grid.items()}
 
 
-def function_setting(found: Coefficients) -> list[str]:
+def function_setting(found: Sequence[float]) -> list[str]:
     """Stands for a function among a checkpoint's settings, however it was spelt."""
     return [f"{mu:.10g}" for mu in found[:3]]
 

@@ -1,17 +1,17 @@
 """Which derived law holds at one point of parameter space, and its numbers there."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import mpmath
 import numpy as np
 import sympy
 
-from rfasym.api.curve import curve
-from rfasym.api.table import Table
 from rfasym.core.arrays import FloatArray
+from rfasym.core.record import Record
+from rfasym.core.status import Status, codes
 from rfasym.symbolic import symbols
 from rfasym.symbolic.bound_kernels import w0
 from rfasym.symbolic.law import Law
@@ -19,7 +19,7 @@ from rfasym.symbolic.sample_laws import against_samples, v
 from rfasym.symbolic.width_laws import against_width
 
 QUANTITIES = ("A", "R", "T", "U")
-NUMBERS = ("limit", "exponent", "constant", "next_exponent", "next_constant", "onset")
+Curve: TypeAlias = Callable[..., Record]
 
 _DIGITS = 40
 _WITHIN = 0.01
@@ -32,64 +32,79 @@ def _function(expression: sympy.Expr) -> Any:
     return lambda values: compiled(*(values[symbol] for symbol in arguments))
 
 
+class Expansion(NamedTuple):
+    limit: float = np.nan
+    exponent: float = np.nan
+    constant: float = np.nan
+    next_exponent: float = np.nan
+    next_constant: float = np.nan
+    onset: float = np.nan
+    status: int = 0
+
+
 @dataclass(frozen=True)
 class LawCase:
-    """`point` holds `curve`'s arguments. With ψ₂ the laws are against ψ₁; without, against ψ₂."""
-
-    point: Mapping[str, float]
+    curve: Curve
+    """The library's function, which finds kernel limits and onsets."""
+    tau2: float
+    signal: float
+    mu1: float
+    mu_star: float
+    psi2: float | None
+    """With it the laws are against ψ₁; None sweeps it."""
+    ball: float
+    fixed_ball: bool
+    """Otherwise `ball` is α, a multiple of A."""
     ball_exponent: float
 
-    @property
-    def against_width(self) -> bool:
-        return "psi2" in self.point
+    def _curve_at(self, **others: Any) -> Record:
+        own = {name: getattr(self, name) for name in ("psi2", "tau2", "signal", "mu1", "mu_star")}
+        return self.curve(**own | {"ball" if self.fixed_ball else "alpha": self.ball} | others)
 
     @cached_property
     def _values(self) -> dict[sympy.Symbol, Any]:
+        point = {"tau2": self.tau2, "F": self.signal, "mu1": self.mu1, "mu_star": self.mu_star}
+        point["ball" if self.fixed_ball else "alpha"] = self.ball
+        point |= {} if self.psi2 is None else {"psi2": self.psi2}
         with mpmath.workdps(_DIGITS):
-            exact = {name: mpmath.mpf(repr(value)) for name, value in self.point.items()}
-            exact |= {
-                "F": exact["signal"],
-                "mu1_sq": exact["mu1"] ** 2,
-                "mu_star_sq": exact["mu_star"] ** 2,
-            }
+            exact = {name: mpmath.mpf(repr(value)) for name, value in point.items()}
+            exact |= {"mu1_sq": exact["mu1"] ** 2, "mu_star_sq": exact["mu_star"] ** 2}
         return {sympy.Symbol(name): value for name, value in exact.items()}
 
     @cached_property
-    def _kernel_limit(self) -> Table:
-        arguments: dict[str, Any] = dict(self.point)
-        return curve(**arguments, details=True, digits=_DIGITS)
+    def _kernel_limit(self) -> Record:
+        return self._curve_at(details=True, digits=_DIGITS)
 
-    def law(self, quantity: str) -> Law | str:
-        """The law, or the status that says why there is none."""
-        point = self.point
-        if point["mu_star"] != point["mu_star"]:
-            return "needs_digits"
-        if point["mu1"] == 0 or (quantity == "U" and point.get("alpha", point.get("ball")) == 0):
-            return "not_covered"
-        if quantity == "T" and point.get("alpha", 2) <= 1:
-            return self.law("R") if point["alpha"] == 1 else "ball_too_small"
-        if self.against_width:
+    def law(self, quantity: str) -> Law | Status:
+        """The law, or why there is none."""
+        if self.mu_star != self.mu_star:
+            return Status.needs_digits
+        if self.mu1 == 0 or (quantity == "U" and self.ball == 0):
+            return Status.not_covered
+        if quantity == "T" and not self.fixed_ball and self.ball <= 1:
+            return self.law("R") if self.ball == 1 else Status.ball_too_small
+        if self.psi2 is not None:
             return self._width_law(quantity)
-        exponent = sympy.Rational(repr(self.ball_exponent)) if "ball" in point else None
-        law = against_samples(point["signal"] > 0, point["tau2"] > 0, exponent).get(quantity)
+        exponent = sympy.Rational(repr(self.ball_exponent)) if self.fixed_ball else None
+        law = against_samples(self.signal > 0, self.tau2 > 0, exponent).get(quantity)
         if law is None:
-            return "not_covered"
+            return Status.not_covered
         with mpmath.workdps(_DIGITS):
             room = _function(law.needs_positive)(self._values)
-        if abs(room) <= 1e-13 * point.get("ball", 0):
-            return "not_covered"
-        return law if room > 0 else "ball_too_small"
+        if abs(room) <= 1e-13 * self.ball * self.fixed_ball:
+            return Status.not_covered
+        return law if room > 0 else Status.ball_too_small
 
-    def _width_law(self, quantity: str) -> Law | str:
+    def _width_law(self, quantity: str) -> Law | Status:
         limit = self._kernel_limit
         if quantity in "AR":
-            return against_width("ball" in self.point)[quantity] if limit.A > 0 else "not_covered"
+            return against_width(self.fixed_ball)[quantity] if limit.A > 0 else Status.not_covered
         if limit[quantity] != limit[quantity]:
-            return "ball_too_small"
+            return Status.ball_too_small
         # At either end of the curve the minimum is not stationary, and the exponent is not −1.
         if limit[f"m2_{quantity}"] == 0 or limit[f"m1_{quantity}"] == 0:
-            return "not_covered"
-        return against_width("ball" in self.point)[quantity]
+            return Status.not_covered
+        return against_width(self.fixed_ball)[quantity]
 
     def roots(self, quantity: str, law: Law) -> dict[sympy.Symbol, Any]:
         """The values of the law's algebraic constants."""
@@ -111,36 +126,32 @@ class LawCase:
                 roots[symbols.w] = m1 * (1 - m2)
         return roots
 
-    def row(self, quantity: str) -> tuple[list[float], str]:
-        """The values of NUMBERS, and a status."""
+    def row(self, quantity: str) -> Expansion:
         law = self.law(quantity)
-        if isinstance(law, str):
-            return [np.nan] * len(NUMBERS), law
+        if isinstance(law, Status):
+            return Expansion(status=law.bit)
         with mpmath.workdps(_DIGITS):
             limit, terms = law.numbers(self._values | self.roots(quantity, law))
-        found = [
-            float(number) for number in (limit, *terms[0], *(terms[1:] or [(np.nan, np.nan)])[0])
-        ]
-        onset = self._onset(quantity, *found[:3])
-        problems = ["no_next_term"] * (len(terms) < 2) + ["no_onset"] * (onset != onset)
-        return [*found, onset], ";".join(problems) or "ok"
+        numbers: list[Any] = [float(limit), *(float(each) for term in terms[:2] for each in term)]
+        onset = self._onset(quantity, *numbers[:3])
+        problems = codes({Status.no_next_term: len(terms) < 2, Status.no_onset: onset != onset})
+        return Expansion(*numbers)._replace(onset=onset, status=int(problems))
 
     def _above_limit(self, quantity: str, limit: float, psi: FloatArray) -> FloatArray:
-        arguments: dict[str, Any] = dict(self.point)
-        if self.against_width:
-            return np.asarray(curve(**arguments, psi1=psi)[quantity] - limit)
-        if "ball" in arguments:
-            arguments["ball"] = (
-                np.exp(np.clip(self.ball_exponent * np.log(psi), -300, 300)) * arguments["ball"]
-            )
-        return curve(psi, **arguments)[f"{quantity}_excess" if limit else quantity]
+        if self.psi2 is not None:
+            return np.asarray(self._curve_at(psi1=psi)[quantity] - limit)
+        growth = np.exp(np.clip(self.ball_exponent * np.log(psi), -300, 300))
+        table = self._curve_at(
+            psi2=psi, **({"ball": growth * self.ball} if self.fixed_ball else {})
+        )
+        return table[f"{quantity}_excess" if limit else quantity]
 
     def _onset(self, quantity: str, limit: float, exponent: float, constant: float) -> float:
         """The last ψ at which the leading term is off by 1%: a scan, then zooms on that step."""
         low, high = 1e-6, 1e16
-        if self.against_width:
+        if self.psi2 is not None:
             # Stop where the difference from the kernel value would run out of float64's digits.
-            low = 1e-3 * self.point["psi2"]
+            low = 1e-3 * self.psi2
             high = max(1e10 * abs(constant / limit), 10 * low)
         for zoom in range(4):
             psi = np.geomspace(low, high, 200)

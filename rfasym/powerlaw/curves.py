@@ -1,0 +1,66 @@
+"""The curves in a user's table: one for each group of rows and each column y."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfasym.core.arguments import name_list
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import InputError
+from rfasym.io.columns import Columns, group_labels, open_columns
+
+MAX_FITS = 10**4
+
+
+class Curve(NamedTuple):
+    group: dict[str, Any]
+    """Its value in each column of `by`."""
+    x_name: str
+    y_name: str
+    x: FloatArray
+    y: FloatArray
+
+
+def read_curves(
+    x: Any, y: Any, data: Any, by: str | Sequence[str] = (), decimal: str | None = None
+) -> tuple[list[Curve], Columns]:
+    """With the opened table, which can be read again."""
+    if data is None:
+        if isinstance(x, str) or isinstance(y, str) or by:
+            raise InputError("x, y and by name columns only with data=; give arrays, or the data")
+        x, y, data = "x", "y", {"x": x, "y": y}
+    y_names, by_names = _names(y), name_list(_names(by))
+    if not isinstance(x, str) or not y_names:
+        raise InputError("with data=, x and y name its columns; give their names")
+    source = open_columns(data, [x, *y_names, *by_names], decimal=decimal)
+    numbers = source.numbers([x, *y_names])
+    keys = {name: group_labels(source, name) for name in by_names}
+    groups = _groups(list(keys.values()), len(numbers[x]))
+    if len(groups) * len(y_names) > MAX_FITS:
+        raise InputError(
+            f"`by` makes {len(groups):,} groups, over {MAX_FITS:,} fits; group by less"
+        )
+    curves = []
+    for rows in groups:
+        group, xs = {name: column[rows[0]] for name, column in keys.items()}, numbers[x][rows]
+        curves += [Curve(group, x, name, xs, numbers[name][rows]) for name in y_names]
+    return curves, source
+
+
+def _names(given: Any) -> list[str]:
+    names = [given] if isinstance(given, str) else list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError("with data=, y and by name its columns; give their names")
+    return names
+
+
+def _groups(keys: list[Array], size: int) -> list[Array]:
+    """The rows of each group, in order of first appearance."""
+    if not keys:
+        return [np.arange(size)]
+    import pandas
+
+    frame = pandas.DataFrame(dict(enumerate(keys)))
+    number = frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
+    return np.split(np.argsort(number, kind="stable"), np.cumsum(np.bincount(number))[:-1])

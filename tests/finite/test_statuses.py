@@ -1,0 +1,102 @@
+"""A row of `simulate` and its status tell the same story."""
+
+import inspect
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rfasym
+
+NO_T = {"no_interpolator", "ball_too_small", "empty_set"}
+# The codes that can explain a blank mean, and for the theory's columns.
+EXPLAINS = {
+    "A": set(),
+    "U": set(),
+    "train_error": set(),
+    "edge_U": set(),
+    "R": {"ill_conditioned"},
+    "variance": {"ill_conditioned"},
+    "T": {*NO_T, "ill_conditioned"},
+    "R_best": {*NO_T, "needs_interpolator", "ill_conditioned"},
+    "edge_T": {"no_interpolator", "needs_interpolator", "ill_conditioned"},
+    "lagrangian_U": {"below_edge"},
+    "norm_U": {"below_edge"},
+    "lagrangian_T": {"no_interpolator", "needs_interpolator", "below_edge", "ill_conditioned"},
+    "norm_T": {"no_interpolator", "needs_interpolator", "below_edge", "ill_conditioned"},
+}
+# A code is true only if one of these is blank.
+DENIES = {
+    **dict.fromkeys(NO_T, ("T",)),
+    "ill_conditioned": ("R",),
+    "needs_interpolator": ("R_best", "lagrangian_T"),
+    "below_edge": ("lagrangian_U", "lagrangian_T"),
+    "one_draw": ("T_stderr",),
+    "no_theory": tuple(f"{name}_theory" for name in EXPLAINS),
+}
+
+
+def one_of(*values):
+    return st.sampled_from(values)
+
+
+CALLS = st.tuples(
+    st.fixed_dictionaries(
+        {
+            "d": one_of(3, 8),
+            "N": one_of(1, 6, 14, 40),
+            "n": one_of(1, 6, 13, 30),
+            "reps": one_of(1, 2, 4),
+            "seed": st.integers(0, 99),
+            "details": st.booleans(),
+            "compare": st.booleans(),
+        },
+        optional={
+            "tau2": one_of(0.1, 2),
+            "signal": one_of(0, 3),
+            "activation": one_of("tanh", "sin", "abs"),
+            "centre": st.booleans(),
+            "ridge": one_of(1e-8, 0.1, np.inf),
+            "max_train_error": one_of(1e-3, 0.3, "fit"),
+            "lam": one_of(0, 1, 30),
+        },
+    ),
+    one_of({"alpha": [0, 0.7, 1, 1.5, 1e13]}, {"ball": [0, 1, 5, 20, 1e4]}),
+)
+
+
+@settings(max_examples=40)
+@given(CALLS)
+def test_each_blank_is_explained_and_no_value_denied(call):
+    table = rfasym.simulate(**call[0], **call[1])
+    for row, status in enumerate(table.status):
+        codes = set(status.split(";"))
+        blank = {name for name in table if table[name][row] != table[name][row]}
+        for name in blank:
+            stem, _, suffix = name.rpartition("_")
+            if name in EXPLAINS:
+                assert codes & EXPLAINS[name], (name, status)
+            elif stem not in blank:
+                causes = {"stderr": {"one_draw"}, "theory": {"no_theory"}}
+                assert codes & causes.get(suffix, {"one_draw", "no_theory"}), (name, status)
+        for code in codes & DENIES.keys():
+            assert blank.intersection(DENIES[code]), status
+        assert ("some_infeasible" in codes) == (0 < table.infeasible[row] < table.reps[row])
+    notes = " ".join(table.notes)
+    assert set(re.findall(r"`(\w+)", notes)) <= set(inspect.signature(rfasym.simulate).parameters)
+    for names in re.findall(r"in the theory, ([\w, ]+) may have no finite value", notes):
+        assert not any(np.isfinite(table[f"{name}_theory"]).all() for name in names.split(", "))
+
+
+def test_the_limit_is_flagged_where_n_nears_the_quadratics():
+    table = rfasym.simulate(d=20, N=1000, n=[30, 400], tau2=0.1, compare=True, reps=2, alpha=1)
+    assert table.status.tolist() == ["ok", "beyond_limit"]
+    assert table.A[1] / table.A_theory[1] == pytest.approx(4, rel=0.25)
+    assert any("n ≪ d²/2" in note for note in table.notes)
+
+
+def test_a_ball_without_the_least_squares_fit_is_empty():
+    table = rfasym.simulate(d=8, N=4, n=20, alpha=[0.5, 2], max_train_error="fit", reps=2)
+    assert table.status.tolist() == ["empty_set", "ok"]
