@@ -35,7 +35,10 @@ class Status(Enum):
         "Lagrangian of T lacks any"
     )
     no_theory = "the theory has no value for some simulated quantity here"
-    ill_conditioned = "the fit is so long that float64 can't give its risk; raise `d` or `ridge`"
+    ill_conditioned = (
+        "the fit or the ball is so large that float64 can't give the risks; raise `d` or `ridge`, "
+        "or shrink the ball"
+    )
     one_draw = "a mean of one repetition has no standard error; raise `reps`"
     dual_bound = "in some repetitions T is the dual upper bound, which no single point attains"
     rank_deficient = (

@@ -53,6 +53,7 @@ def measure_record(data: Prepared, n: Array, p: Array, alpha: Array | None, plan
         notes.append("U and T are exact suprema over the test set, not over the population")
     elif not is_random:
         notes += without_effect("where nothing is random", seed=plan.seed)
+        notes += ["`reps` has no effect where nothing is random"] * (plan.reps > 1)
     columns["status"] = status.labels(codes)
     return Record("measure", columns, tuple(inputs), notes, samples=samples)
 

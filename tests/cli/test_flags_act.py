@@ -76,7 +76,7 @@ def test_formulas_go_to_the_file(run, name):
         ("reproduce ybm-3", "--reps 3 --seed 1"),
         ("fit c.json --x psi2 --y U", "--decimal comma"),
         (CALLS["noise"], "--checkpoint c.sqlite --jobs 2 --seed 1 --whiten"),
-        (MEASURE, "--seed 1"),
+        (MEASURE, "--seed 1 --reps 2"),
     ],
 )
 def test_a_flag_that_cannot_act_is_noted(run, line, idle):

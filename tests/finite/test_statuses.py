@@ -5,13 +5,14 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import rfasym
+from rfasym.finite import instance
 
 NO_T = {"no_interpolator", "ball_too_small", "empty_set"}
-# The codes that can explain a blank mean, and for the theory's columns.
+# The codes that can explain a blank mean.
 EXPLAINS = {
     "A": set(),
     "U": set(),
@@ -67,7 +68,20 @@ CALLS = st.tuples(
 )
 
 
-@settings(max_examples=40)
+@pytest.fixture(scope="module", autouse=True)
+def _expand_once():
+    """A function's series on the sphere costs far more than these small instances."""
+    known, expand = {}, instance.expand
+
+    def once(function, shift, d):
+        key = function.name, shift, d
+        return known[key] if key in known else known.setdefault(key, expand(function, shift, d))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(instance, "expand", once)
+        yield
+
+
 @given(CALLS)
 def test_each_blank_is_explained_and_no_value_denied(call):
     table = rfasym.simulate(**call[0], **call[1])

@@ -2,6 +2,7 @@ import csv
 import json
 import pickle
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 import rfasym
 from rfasym.io.atomic import replacing
 from rfasym.io.files import render
+from rfasym.io.text import encodable
 from rfasym.plots import canvas
 
 
@@ -150,3 +152,9 @@ def test_the_noise_bound_is_drawn_among_the_risks():
     table = rfasym.curve(2, psi1="3..9:4", tau2=0.5, details=True)
     line = table.plot(canvas.new_figure().subplots()).lines[-1]
     np.testing.assert_array_equal(line.get_ydata(), 0.5 + table.noise_bound)
+
+
+@given(st.text(), st.sampled_from(["ascii", "cp1252", "utf-8"]))
+def test_any_text_can_be_shown_in_any_encoding(text, encoding):
+    shown = encodable(text, SimpleNamespace(encoding=encoding)).encode(encoding).decode(encoding)
+    assert shown == text or text.encode(encoding, "ignore").decode(encoding) != text
