@@ -9,8 +9,11 @@ from rfasym_cli.output import Output
 def activation(output: Output, /, **arguments: Any) -> None:
     """An activation's coefficients mu0, mu1 and mu_star.
 
-    SPEC is a name (relu, leaky_relu, elu, selu, sigmoid, tanh, softplus, rbf, gelu, silu, swish,
-    mish, erf, sin, cos, abs, sign, step) or a formula in x such as 'x*sigmoid(1.7*x)'. Formulas
-    may also use exp, log, sqrt, sinh, cosh, atan, erfc, Phi, max, min, e and pi.
+    SPEC is a name or a formula in x, such as 'x*sigmoid(1.7*x)', 'leaky_relu(x, 0.2)' or
+    'x*(x>0)'. The names are PyTorch's (relu, relu6, leaky_relu, prelu, rrelu, elu, celu, selu,
+    gelu, silu, mish, sigmoid, logsigmoid, tanh, softplus, softsign, softshrink, tanhshrink,
+    hardtanh, hardsigmoid, hardswish, hardshrink, threshold), with its parameters, and gelu_tanh,
+    swish, rbf, erf, sin, cos, abs, sign and step. Formulas may also use exp, log, log1pexp, sqrt,
+    sinh, cosh, atan, erfc, Phi, max, min, e and pi.
     """
     output.table(rfasym.activation(**arguments))

@@ -1,5 +1,7 @@
 """μ₀, μ₁ and μ⋆ of Assumption 2, in float64."""
 
+import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,11 +9,13 @@ import numpy as np
 from rfasym.activations.breakpoints import breakpoints
 from rfasym.activations.function import Function
 from rfasym.activations.parser import depends_on_x
-from rfasym.activations.quadrature import adapt
+from rfasym.activations.quadrature import adapt, norm_of
 from rfasym.core.arrays import FloatArray
 
 # The Gaussian density here is 1e-314, the end of float64.
 REACH = 38.0
+# The last digits of the values need room below, and the coefficients' squares need room above.
+_SMALLEST, _LARGEST = 1e-290, 1e150
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -29,14 +33,23 @@ def _root_density(x: FloatArray) -> FloatArray:
 
 def _tidy(value: float, error: float) -> float:
     """0, or a short decimal such as ReLU's 0.5, if the value is that within its error."""
-    short = float(f"{value:.6g}")
-    return 0.0 if abs(value) <= 2 * error else short if abs(value - short) <= error else value
+    if abs(value) <= 2 * error:
+        return 0.0
+    # Four more known digits must bear it out, or any value would be near some short decimal.
+    digits = min(6, int(math.log10(abs(value) / error)) - 4)
+    short = float(f"{value:.{digits}g}") if digits > 0 else value
+    return short if abs(value - short) <= error else value
 
 
 def coefficients(function: Function) -> Coefficients:
+    """Remembered for a formula, but not for a callable, which may have changed since."""
+    return _integrate(function) if function.tree is None else _remembered(function)
+
+
+def _integrate(function: Function) -> Coefficients:
     def weighted(x: FloatArray) -> FloatArray:
         values = function(x) * _root_density(x)
-        bad = ~(abs(values) < 1e150)
+        bad = ~(abs(values) < 1e300)
         if bad.any():
             where = x[bad][np.argmin(abs(x[bad]))]
             raise function.refusal(
@@ -48,26 +61,41 @@ def coefficients(function: Function) -> Coefficients:
     # A callable shows no breakpoints, so a finer start keeps narrow features from slipping by.
     panels = np.linspace(-REACH, REACH, 153 if function.tree else 1217)
     edges = np.sort(np.append(panels, [point.x for point in breakpoints(function, REACH)]))
-    x, weights, values, unresolved = adapt(weighted, edges)
-    norm = float(np.sqrt(np.sum(weights * values**2)))
-    if unresolved > 1e-5 * norm or abs(values[abs(x) > REACH - 1]).max() > 1e-9 * norm:
+    x, weights, values, unresolved = adapt(weighted, edges, function.rounding)
+    if function.given is not None:
+        # Not the nodes right by a jump, where rounding alone may decide the side.
+        function.given.confirm(x[weights > 1e-5])
+    norm = norm_of(values, weights)
+    rough = unresolved > max(1e-5, 10 * function.rounding) * norm
+    if rough or abs(values[abs(x) > REACH - 1]).max() > 1e-9 * norm:
         raise function.refusal(
             "it is not square-integrable under the Gaussian, or too rough to integrate; "
             "give one with no pole that grows no faster than exp(c·|x|)"
         )
-    error = unresolved + 4 * _EPSILON * norm
+    if norm and not _SMALLEST < norm < _LARGEST:
+        raise function.refusal(
+            f"its size is {norm:.0e}; scale it to between {_SMALLEST:g} and {_LARGEST:g}"
+        )
+    error = unresolved + (4 * _EPSILON + 2 * function.rounding) * norm
     basis = _root_density(x)
     mu0, mu1 = (float(np.sum(weights * values * basis * x**power)) for power in (0, 1))
     # Integrating the residual avoids the cancellation in E σ² − μ₀² − μ₁².
-    mu_star = float(np.sqrt(np.sum(weights * (values - (mu0 + mu1 * x) * basis) ** 2)))
+    mu_star = norm_of(values - (mu0 + mu1 * x) * basis, weights)
     mu0, mu1, mu_star = (_tidy(mu, error) for mu in (mu0, mu1, mu_star))
     return Coefficients(mu0, mu1, mu_star, error)
+
+
+_remembered = lru_cache(maxsize=256)(_integrate)
 
 
 def nonlinear_coefficients(function: Function) -> Coefficients:
     found = coefficients(function)
     if function.tree is not None and not depends_on_x(function.tree):
-        raise function.refusal("it has no x; write parameters into a formula, as in max(x, 0.2*x)")
+        raise function.refusal(
+            "it has no x; write x before any parameter, as in leaky_relu(x, 0.2)"
+        )
+    if not any(found):
+        raise function.refusal("it is 0 in float64; scale it up, or use a nonlinear one")
     if found.mu_star == 0:
         raise function.refusal(
             "it is linear (μ⋆ = 0), so the features have rank d at most; use a nonlinear one"

@@ -3,25 +3,41 @@
 import ast
 import re
 import warnings
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
+from itertools import pairwise
 from typing import NamedTuple
 
-from rfasym.activations.vocabulary import BINARY, CONSTANTS, FUNCTIONS, SYNONYMS
+from rfasym.activations.vocabulary import (
+    BINARY,
+    CONSTANTS,
+    DEFINED,
+    FUNCTIONS,
+    NOT_ELEMENTWISE,
+    PARAMETERS,
+    SYNONYMS,
+)
 from rfasym.core.errors import InputError, quoted, suggestion
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 100
 
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+_COMPARISONS = {ast.Gt: ">", ast.GtE: ">=", ast.Lt: "<", ast.LtE: "<="}
+COMPARISONS = tuple(_COMPARISONS.values())
 _DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?"
 _MISSING_PRODUCT = re.compile(rf"((?<![\w.])(?>{_DECIMAL})|\)|\bx\b)\s*(?=[a-z(])")
 _TYPOGRAPHY = str.maketrans(
     {"−": "-", "·": "*", "×": "*", "π": "pi", "φ": "phi", "²": "^2", "³": "^3"}
+    | {"≤": "<=", "≥": ">="}
 )
+_ALLOWED = "use x, decimal numbers, + - * / ^, < <= > >= and named functions"
 
 
 class Node(NamedTuple):
-    """`kind` is x, number, a constant, an operator, neg or a function's name."""
+    """`kind` is x, number, a constant, an operator, neg or a function's name.
+
+    In a function's definition it may also be parameter, and `digits` is then its position.
+    """
 
     kind: str
     children: tuple["Node", ...] = ()
@@ -37,11 +53,22 @@ def parse(text: str) -> Node:
     name = formula.replace("-", "_").replace(" ", "_")
     if SYNONYMS.get(name, name) in FUNCTIONS:
         formula = f"{name}(x)"
+    return _read(formula, ())
+
+
+@cache
+def definition(name: str) -> Node:
+    return _read(DEFINED[name], tuple(PARAMETERS.get(name, ())))
+
+
+def depends_on_x(node: Node) -> bool:
+    return node.kind == "x" or any(map(depends_on_x, node.children))
+
+
+def _read(formula: str, parameters: tuple[str, ...]) -> Node:
     source = formula.replace("^", "**")
-    if stray := re.search(r"[^a-z0-9_ .,+\-*/()]", source):
-        raise InputError(
-            f"{quoted(stray[0])} is not allowed; use x, numbers, + - * / ^ and named functions"
-        )
+    if stray := re.search(r"[^a-z0-9_ .,+\-*/()<>=]", source):
+        raise InputError(f"{quoted(stray[0])} is not allowed; {_ALLOWED}")
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval")
@@ -49,19 +76,15 @@ def parse(text: str) -> Node:
         mended = _MISSING_PRODUCT.sub(r"\1*", formula)
         remedy = quoted(mended) if mended != formula else "one such as 'x*sigmoid(1.7*x)'"
         raise InputError(f"it is not a formula; write {remedy}") from None
-    return _convert(tree.body, source, 0)
+    return _convert(tree.body, source, parameters, 0)
 
 
-def depends_on_x(node: Node) -> bool:
-    return node.kind == "x" or any(map(depends_on_x, node.children))
-
-
-def _convert(node: ast.expr, source: str, depth: int) -> Node:
+def _convert(node: ast.expr, source: str, parameters: tuple[str, ...], depth: int) -> Node:
     if depth > MAX_DEPTH:
         raise InputError(f"it nests more than {MAX_DEPTH} operations; simplify it")
 
     def children(*nodes: ast.expr) -> tuple[Node, ...]:
-        return tuple(_convert(child, source, depth + 1) for child in nodes)
+        return tuple(_convert(child, source, parameters, depth + 1) for child in nodes)
 
     written = source[node.col_offset : node.end_col_offset]
     match node:
@@ -69,6 +92,8 @@ def _convert(node: ast.expr, source: str, depth: int) -> Node:
             return Node("number", digits=written)
         case ast.Name(id=name) if name == "x" or name in CONSTANTS:
             return Node(name)
+        case ast.Name(id=name) if name in parameters:
+            return Node("parameter", digits=str(parameters.index(name)))
         case ast.Name(id=name) if name in FUNCTIONS:
             raise InputError(f"{name} is a function; write {name}(x)")
         case ast.Name(id=name):
@@ -79,21 +104,44 @@ def _convert(node: ast.expr, source: str, depth: int) -> Node:
             return children(operand)[0]
         case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
             return Node(_OPERATORS[type(operator)], children(left, right))
-        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name != "x":
+        # A longer chain, or a comparison inside a chain, would repeat its middle terms unboundedly.
+        case ast.Compare(left=left, ops=operators, comparators=others) if (
+            len(operators) <= 2
+            and all(type(operator) in _COMPARISONS for operator in operators)
+            and not any(isinstance(n, ast.Compare) for term in others[:-1] for n in ast.walk(term))
+        ):
+            pairs = zip(operators, pairwise(children(left, *others)), strict=True)
+            links = [Node(_COMPARISONS[type(operator)], pair) for operator, pair in pairs]
+            return reduce(lambda first, second: Node("*", (first, second)), links)
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords) if name != "x":
             name = SYNONYMS.get(name, name)
             if name not in FUNCTIONS + BINARY:
                 raise _unknown(name)
-            if len(arguments) != (2 if name in BINARY else 1):
-                example = f"{name}(x, 0)" if name in BINARY else f"{name}(x)"
-                raise InputError(
-                    f"{name} has the wrong number of arguments; write it like {example}"
-                )
-            return Node(name, children(*arguments))
-    raise InputError(
-        f"{quoted(written)} is not allowed; use x, decimal numbers, + - * / ^ and named functions"
-    )
+            named = [(str(keyword.arg), children(keyword.value)[0]) for keyword in keywords]
+            return Node(name, _bind(name, children(*arguments), named))
+    raise InputError(f"{quoted(written)} is not allowed; {_ALLOWED}")
+
+
+def _bind(
+    name: str, arguments: tuple[Node, ...], named: list[tuple[str, Node]]
+) -> tuple[Node, ...]:
+    """All of a function's arguments in order, with the defaults filled in."""
+    slots = {"x": None} | ({"0": None} if name in BINARY else PARAMETERS.get(name, {}))
+    shown = ", ".join(slot if value is None else f"{slot}={value}" for slot, value in slots.items())
+    remedy = f"write it like {name}({shown})"
+    given = dict(zip(slots, arguments, strict=False))
+    for slot, value in named:
+        if slot not in slots or slot in given:
+            raise InputError(f"{name} can't take {quoted(slot)} here; {remedy}")
+        given[slot] = value
+    bound = {slot: parse(value) for slot, value in slots.items() if value is not None} | given
+    if len(arguments) > len(slots) or len(bound) < len(slots):
+        raise InputError(f"{name} has the wrong number of arguments; {remedy}")
+    return tuple(bound[slot] for slot in slots)
 
 
 def _unknown(name: str) -> InputError:
+    if name in NOT_ELEMENTWISE:
+        return InputError(f"{name} is not elementwise; give a function of one number")
     remedy = suggestion(name, FUNCTIONS + BINARY)
     return InputError(f"{quoted(name)} is unknown (the only variable is x); {remedy}")

@@ -13,6 +13,7 @@ from rfasym.activations.evaluate import evaluate, mpmath_operations
 from rfasym.activations.function import Function
 from rfasym.activations.hermite import Coefficients, coefficients
 from rfasym.activations.parser import Node
+from rfasym.activations.removable import divisions_by_zero
 
 _MAX_INTERVALS = 600
 _SPARE_DIGITS = 8
@@ -35,6 +36,14 @@ def _sharpen(tree: Node, point: Breakpoint) -> Any:
         middle = (low + high) / 2
         low, high = (middle, high) if sign(middle) == left else (low, middle)
     return high
+
+
+def _value(tree: Node, x: Any) -> Any:
+    """Beside a removable point the formula cancels, and at it a neighbour has the limit."""
+    nudge = mpmath.eps * (1 + abs(x))
+    with mpmath.workprec(mpmath.mp.prec * (4 if divisions_by_zero(tree) else 1)):
+        value = evaluate(tree, x, mpmath_operations())
+        return value if mpmath.isfinite(value) else evaluate(tree, x + nudge, mpmath_operations())
 
 
 def _moments(function: Function, integrand: Callable[[Any], tuple[Any, ...]]) -> list[Any]:
@@ -86,7 +95,7 @@ def precise_coefficients(function: Function, digits: int) -> Coefficients:
         height = 1 / mpmath.sqrt(2 * mpmath.pi)
 
         def integrand(x: Any) -> tuple[Any, ...]:
-            value = evaluate(tree, x, mpmath_operations()) / norm
+            value = _value(tree, x) / norm
             weighted = value * height * mpmath.exp(-x * x / 2)
             return weighted, weighted * x, weighted * value
 

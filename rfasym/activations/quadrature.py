@@ -4,6 +4,7 @@ Panels are halved until the integrand's Chebyshev series has decayed. The nodes 
 panel's ends, so a jump can't hide between two panels as it can from a Gauss rule.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -36,25 +37,37 @@ class Rule(NamedTuple):
     """What unresolved detail may add to its integral, or relative to its norm to its square's."""
 
 
-def adapt(integrand: Callable[[FloatArray], FloatArray], edges: FloatArray) -> Rule:
-    """A rule over the sorted `edges` for the integrand, its square and smooth multiples."""
+def norm_of(values: FloatArray, weights: FloatArray) -> float:
+    """√Σ weights·values², also where the squares would underflow or overflow."""
+    # A power of two changes no digit.
+    exponent = math.frexp(np.max(abs(values), initial=0))[1]
+    return math.ldexp(math.sqrt(np.sum(weights * np.ldexp(values, -exponent) ** 2)), exponent)
+
+
+def adapt(
+    integrand: Callable[[FloatArray], FloatArray], edges: FloatArray, rounding: float = 0.0
+) -> Rule:
+    """A rule over the sorted `edges` for the integrand, its square and smooth multiples.
+
+    Detail below `rounding`, the relative error of the integrand's values, is not pursued.
+    """
+    epsilon = max(_EPSILON, rounding / 4)
     low, high = edges[:-1], edges[1:]
     parts: list[tuple[FloatArray, FloatArray, FloatArray]] = []
-    error = settled_square = 0.0
+    error = settled = 0.0
     for halving in range(_MAX_HALVINGS + 1):
         middle, half = (low + high) / 2, (high - low) / 2
         nodes = middle[:, None] + half[:, None] * _NODES
         values, weights = integrand(nodes), half[:, None] * _WEIGHTS
-        squares = np.sum(weights * values**2, axis=1)
-        norm = float(np.sqrt(settled_square + squares.sum())) or 1e-300
+        norm = math.hypot(settled, norm_of(values, weights)) or 1e-300
         height = abs(values).max(axis=1)
         tail = abs(values @ _TO_CHEBYSHEV[:, -6:]).max(axis=1)
-        doubt = np.maximum(tail - 4 * _EPSILON * height, 0) * half * (1 + height / norm)
-        split = (doubt > _EPSILON * norm / 8) & (half > 2 * _EPSILON * abs(middle))
+        doubt = np.maximum(tail - 4 * epsilon * height, 0) * half * (1 + height / norm)
+        split = (doubt > epsilon * norm / 8) & (half > 2 * _EPSILON * abs(middle))
         if halving == _MAX_HALVINGS or 2 * split.sum() > _MAX_OPEN_PANELS:
             split[:] = False
         parts.append((nodes[~split], weights[~split], values[~split]))
-        settled_square += float(squares[~split].sum())
+        settled = math.hypot(settled, norm_of(values[~split], weights[~split]))
         error += float(doubt[~split].sum())
         if not split.any():
             break

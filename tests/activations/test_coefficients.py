@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.integrate import quad
+from scipy.special import exprel
 from scipy.stats import norm
 
 import rfasym
 from rfasym.activations.function import resolve
+from rfasym.activations.hermite import coefficients
 from rfasym.activations.vocabulary import FUNCTIONS
 
 # By 40-digit quadrature, apart from this code.
@@ -57,6 +60,15 @@ def test_two_hundred_digits_with_a_kink_at_one_tenth():
         ("e^x", "exp(x)"),
         ("-x^2+x", "x - x*x"),
         ("log(1 + e^x)", "softplus"),
+        ("x*(x>0)", "relu"),
+        ("x - x*(x ≤ 0)", "relu"),
+        ("-1 < x <= 2", "step(x + 1) - step(x - 2)"),
+        ("leaky_relu(x, 0.2)", "max(x, 0.2*x)"),
+        ("leaky_relu(x, negative_slope=3)", "min(x, 3*x)"),
+        ("abs(x)/x", "sign"),
+        ("sin(x)*x^-1", "sin(x)/x"),
+        (lambda x: np.sin(x) / x, "sin(x)/x"),
+        (lambda x: math.sin(x) / x, "sin(x)/x"),
         (lambda x: x if x > 0 else 0, "relu"),
         (lambda x: max(x, 0), "relu"),
         (math.tanh, "tanh"),
@@ -106,6 +118,11 @@ def test_no_linear_part_is_exactly_zero_and_noted(spec):
         ("1/(x - 0.3)", "square-integrable"),
         ("1/sqrt(abs(x^2 - 2))", "square-integrable"),
         ("log(x)", "all reals"),
+        ("log(x) > 0", "all reals"),
+        ("sin(x)/x^2", "all reals"),
+        ("1e-300*relu(x)", "scale it"),
+        ("1e-400*relu(x)", "scale it"),
+        ("1e200*relu(x)", "scale it"),
         ("((9^64)^64)^64", "overflows"),
         (math.log, "all reals"),
         (lambda x: np.max(x, 0), "np.maximum"),
@@ -124,9 +141,86 @@ def test_coefficients_that_lost_digits_point_to_digits():
     assert float(precise.U) == pytest.approx(rfasym.curve(2, activation="tanh").U, rel=1e-12)
 
 
-@pytest.mark.parametrize("formula", [*FUNCTIONS, "x^x / (1 + x) - min(x, 1)"])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(name for name in FUNCTIONS if name != "threshold"),
+        "threshold(x, 1, x^2)",
+        "celu(-x, x)",
+        "x^x / (1 + x) - min(x, 1)",
+    ],
+)
 def test_slopes_match_differences(formula):
     function, x = resolve(formula), np.array([0.3, 0.9, 1.7])
     np.testing.assert_allclose(
         function.slope(x), (function(x + 1e-6) - function(x - 1e-6)) / 2e-6, atol=1e-8
     )
+
+
+@pytest.mark.parametrize("scale", [1e-280, 1e-160, 1e140])
+def test_the_scale_does_not_matter(scale):
+    expected = [scale * float(text) for text in REFERENCE[0][1:]]
+    for spec in (f"{scale}*relu(x)", lambda x: scale * np.maximum(x, 0)):
+        assert mus(spec) == pytest.approx(expected, rel=1e-14, abs=0)
+
+
+def test_a_formula_is_integrated_once_and_a_callable_each_time():
+    assert coefficients(resolve("tanh(2*x)")) is coefficients(resolve("tanh(2*x)"))
+    slopes = [0.2]
+
+    def leaky(x):
+        return np.maximum(x, slopes[-1] * x)
+
+    assert mus(leaky)[1] == 0.6
+    slopes.append(0.4)
+    assert mus(leaky)[1] == 0.7
+
+
+def sinc(x):
+    return np.sinc(x / np.pi)
+
+
+# Each with a form that neither divides by zero nor cancels.
+REMOVABLE = {
+    "sin(x)/x": sinc,
+    "(1 - cos(x))/x^2": lambda x: sinc(x / 2) ** 2 / 2,
+    "(1 - cos(x - 0.3))/(x - 0.3)^2": lambda x: sinc((x - 0.3) / 2) ** 2 / 2,
+    "x/(1 - exp(-x))": lambda x: 1 / exprel(-x),
+    "abs(x) + sin(x - pi/3)/(x - pi/3)": lambda x: abs(x) + sinc(x - np.pi / 3),
+    "relu(x) + (exp(x) - 1)/x": lambda x: np.maximum(x, 0) + exprel(x),
+}
+
+
+@pytest.mark.parametrize("formula", REMOVABLE)
+def test_a_removable_point_does_no_harm(formula):
+    function, stable = resolve(formula), REMOVABLE[formula]
+    offsets = np.array([0, 1e-17, -1e-12, 1e-8, -1e-4, 0.2, -0.26])
+    x = np.add.outer([0, 0.3, np.pi / 3], offsets)
+    np.testing.assert_allclose(function(x), stable(x), rtol=1e-13)
+    smooth = x[abs(x) > 1e-5] if formula.startswith(("abs", "relu")) else x
+    differences = (stable(smooth + 1e-5) - stable(smooth - 1e-5)) / 2e-5
+    np.testing.assert_allclose(function.slope(smooth), differences, atol=1e-9)
+    mu0 = sum(quad(lambda x: stable(x) * norm.pdf(x), *half)[0] for half in ((-12, 0), (0, 12)))
+    assert mus(formula)[0] == pytest.approx(mu0, rel=1e-12)
+    assert [float(mu) for mu in mus(formula, digits=16)] == pytest.approx(mus(formula), rel=1e-13)
+
+
+def test_a_removable_point_to_many_digits():
+    with mpmath.workdps(50):
+        area = mpmath.sqrt(mpmath.pi / 2) * mpmath.erf(1 / mpmath.sqrt(2))
+        assert abs(mus("sin(x)/x", digits=40)[0] - area) < 1e-40
+        assert abs(mus("(1 - cos(x))/x^2", digits=40)[0] - (area + mpmath.exp(-0.5) - 1)) < 1e-40
+
+
+def test_a_removable_point_in_simulate():
+    by_formula, by_sinc = (
+        rfasym.simulate(d=20, N=30, n=10, reps=2, activation=spec).R
+        for spec in ("x + sin(x)/x", lambda x: x + sinc(x))
+    )
+    assert by_formula == pytest.approx(by_sinc, rel=1e-9)
+
+
+def test_a_patch_hides_no_thin_layer():
+    x = np.array([-1e-7, 1e-7, 0.1])
+    np.testing.assert_allclose(resolve("tanh(1e6*x)*sin(x)/x")(x), np.tanh(1e6 * x) * sinc(x))
+    assert resolve("sin(x)/x + (abs(x - 0.1) < 1e-6)")(x)[2] == pytest.approx(1 + sinc(0.1))

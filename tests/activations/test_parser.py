@@ -22,6 +22,15 @@ X = np.array([-1.5, 0.25, 2.0])
         ("rleu", "did you mean 'relu'"),
         ("a*x", "only variable is x"),
         ("max(x)", "number of arguments"),
+        ("elu(x, 1, 2)", r"like elu\(x, alpha=1\)"),
+        ("elu(x, beta=2)", "can't take 'beta'"),
+        ("elu(x, 1, alpha=2)", "can't take 'alpha'"),
+        ("elu(**x)", "can't take"),
+        ("threshold", r"like threshold\(x, threshold, value\)"),
+        ("alpha*x", "only variable is x"),
+        ("softmax", "not elementwise"),
+        ("x == 0", "not allowed"),
+        ("0 < (0 < x < 1) < 1", "not allowed"),
         ("1 + tanh", r"write tanh\(x\)"),
         ("", "not a formula"),
         ("x+" * 600 + "x", "longer than"),
@@ -46,7 +55,9 @@ def _extend(parts):
         (a, left), (b, right), (symbol, operation) = pair_and_operator
         return f"({a}){symbol}({b})", operation(left, right)
 
-    operators = st.sampled_from([("+", np.add), ("-", np.subtract), ("*", np.multiply)])
+    operators = st.sampled_from(
+        [("+", np.add), ("-", np.subtract), ("*", np.multiply), ("<=", lambda a, b: 1.0 * (a <= b))]
+    )
     return st.one_of(
         st.tuples(parts, parts, operators).map(combine),
         parts.map(lambda part: (f"TANH({part[0]})", np.tanh(part[1]))),
@@ -65,7 +76,7 @@ def test_a_formula_means_what_numpy_computes(pair):
     np.testing.assert_allclose(resolve(pair[0])(X), pair[1], rtol=1e-12)
 
 
-@given(st.text(max_size=20) | st.text("x12e.+-*/^(), maxlog", max_size=12))
+@given(st.text(max_size=20) | st.text("x12e.+-*/^(), maxlog<>=", max_size=12))
 def test_any_text_is_a_function_or_a_one_line_refusal(text):
     message = ""
     try:

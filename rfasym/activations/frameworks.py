@@ -1,0 +1,115 @@
+"""The ways to hand numbers to a callable: as an array, in jax, as a tensor, or one at a time.
+
+A framework is used only if the user's program has loaded it.
+"""
+
+import copy
+import io
+import math
+import sys
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rfasym.core.arrays import FloatArray
+
+Given: TypeAlias = Callable[[Any], Any]
+
+# bfloat16 comes before float16, which its name contains.
+_EPSILONS = {"bfloat16": 2.0**-7, "float16": 2.0**-10, "float32": 2.0**-23}
+
+
+class Way(NamedTuple):
+    takes: str
+    call: Callable[[Given, FloatArray], Any]
+    prepare: Callable[[Any], Given] | None = None
+
+
+def _as_array(given: Given, x: FloatArray) -> Any:
+    return given(x)
+
+
+def _in_jax(given: Given, x: FloatArray) -> Any:
+    jax = import_module("jax")
+    # jax compiles anew for each length, so only powers of two are used.
+    padded = np.resize(x, 1 << (len(x) - 1).bit_length())
+    with jax.enable_x64():
+        return np.asarray(given(jax.numpy.asarray(padded)))[: len(x)]
+
+
+def _as_tensor(given: Given, x: FloatArray) -> Any:
+    torch = import_module("torch")
+    with torch.no_grad():
+        return given(torch.from_numpy(x))
+
+
+def _as_float32_tensor(given: Given, x: FloatArray) -> Any:
+    return _as_tensor(given, x.astype(np.float32))
+
+
+def _one_by_one(given: Given, x: FloatArray) -> Any:
+    def at(number: float) -> Any:
+        try:
+            return given(number)
+        except ZeroDivisionError:
+            return math.nan
+
+    return [at(number) for number in x.tolist()]
+
+
+def _float64_copy(module: Any) -> Any:
+    return copy.deepcopy(module).cpu().double()
+
+
+def _looped(vectorized: Any) -> Any:
+    return vectorized.pyfunc
+
+
+def ways(given: Given) -> Iterator[Way]:
+    """Those worth trying, the best first."""
+    # Without otypes, np.vectorize truncates every value if the first happens to be an integer.
+    if isinstance(given, np.vectorize) and given.otypes is None and given.signature is None:
+        yield Way("a number", _one_by_one, _looped)
+        return
+    if "torch" in sys.modules and isinstance(given, sys.modules["torch"].nn.Module):
+        yield Way("a tensor", _as_tensor, _float64_copy)
+    yield Way("an array", _as_array)
+    if "jax" in sys.modules:
+        yield Way("an array", _in_jax)
+    if "torch" in sys.modules:
+        yield Way("a tensor", _as_tensor)
+        yield Way("a tensor", _as_float32_tensor)
+    yield Way("a number", _one_by_one)
+
+
+def as_floats(result: Any) -> tuple[FloatArray, float]:
+    """A copy of what a callable returned, and its type's epsilon if that is above float64's."""
+    if hasattr(result, "detach"):
+        kind = str(result.dtype)
+        result = result if "complex" in kind else result.detach().cpu().double().numpy()
+    else:
+        result = np.asanyarray(result)
+        kind = str(result.dtype)
+    if kind == "object" and any(value is None for value in result.flat):
+        raise TypeError("it returns None")
+    if "complex" in kind:
+        raise TypeError("its values are complex")
+    epsilon = next((value for name, value in _EPSILONS.items() if name in kind), 0.0)
+    return np.asarray(np.ma.filled(result.astype(float), np.nan)), epsilon
+
+
+def pickled(value: object) -> bytes:
+    """By cloudpickle, less the ufuncs that np.vectorize caches, which nothing can pickle."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: Any) -> Any:
+            if isinstance(part, np.vectorize):
+                return object.__new__, (type(part),), vars(part) | {"_ufunc": {}}
+            return super().reducer_override(part)
+
+    with io.BytesIO() as file:
+        Pickler(file).dump(value)
+        return file.getvalue()

@@ -1,0 +1,125 @@
+"""Points such as 0 in sin(x)/x, where a function has a limit but float64 finds no value.
+
+Beside such a point a formula also cancels, as (1 − cos x)/x² does. So there a polynomial, fitted
+in high precision, stands in for it. Any other lone gap is filled from its neighbours.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from rfasym.activations.evaluate import array_operations, evaluate, mpmath_operations
+from rfasym.activations.parser import Node, depends_on_x
+from rfasym.core.arrays import FloatArray
+
+_SCAN = np.linspace(-40, 40, 4097)
+_MAX_ZEROS = 32
+_WIDTHS = (1 / 4, 1 / 32, 1 / 256)
+_DEGREE = 20
+_DIGITS = 120
+# Where a patch is tried, as shares of its width. A thin layer would lie right by the point.
+_TRIALS = np.append(np.geomspace(1e-12, 0.1, 12), [0.3, 0.55, 0.8, 1.0])
+
+
+class Patch(NamedTuple):
+    """A Chebyshev series that equals the formula from `point` to `point + width`."""
+
+    point: float
+    width: float
+    series: Any
+
+    def covers(self, x: Any) -> Any:
+        low, high = sorted((self.point, self.point + self.width))
+        return (low <= x) & (x <= high)
+
+    def value(self, x: Any) -> Any:
+        return chebyshev.chebval(2 * (x - self.point) / self.width - 1, self.series)
+
+    def derivative(self) -> "Patch":
+        return self._replace(series=chebyshev.chebder(self.series) * (2 / self.width))
+
+
+def _denominators(node: Node) -> Iterator[Node]:
+    if node.kind == "/":
+        yield node.children[1]
+    elif node.kind == "^" and node.children[1].kind == "neg":
+        yield node.children[0]
+    for child in node.children:
+        yield from _denominators(child)
+
+
+def _zeros(term: Node) -> FloatArray:
+    """Found as minima of its size, because a double zero changes no sign."""
+
+    def size(x: FloatArray) -> FloatArray:
+        return np.asarray(np.nan_to_num(abs(evaluate(term, x, array_operations()))))
+
+    sizes, step = size(_SCAN), _SCAN[1] - _SCAN[0]
+    dips = np.flatnonzero((sizes[1:-1] < sizes[:-2]) & (sizes[1:-1] <= sizes[2:])) + 1
+    x = _SCAN[dips]
+    for zoom in range(14):
+        near = x[:, None] + step / 16**zoom * np.linspace(-1, 1, 33)
+        x = near[np.arange(len(x)), size(near).argmin(axis=1)]
+    # Rounding makes a flat bottom, and the zero is most likely the round number in it.
+    x = np.where(size(x.round(4)) <= size(x), x.round(4), x)
+    return x[size(x) < 1e-6 * size(x + step)]
+
+
+@lru_cache(maxsize=256)
+def divisions_by_zero(tree: Node) -> tuple[float, ...]:
+    """Where a denominator vanishes, nearest to 0 first."""
+    with np.errstate(all="ignore"):
+        terms = filter(depends_on_x, _denominators(tree))
+        points = {float(x) for term in terms for x in _zeros(term)}
+    return tuple(sorted(points, key=abs)[:_MAX_ZEROS])
+
+
+def _fit(tree: Node, point: float, width: float) -> Patch | None:
+    """None at a pole, or if the formula is not smooth over this width."""
+    import mpmath
+
+    nodes = chebyshev.chebpts1(_DEGREE + 1)
+    values, branches = [], set()
+    with mpmath.workdps(_DIGITS):
+        for share in np.append((nodes + 1) / 2, _TRIALS):
+            switches: list[Any] = []
+            value = evaluate(tree, mpmath.mpf(point) + width * share, mpmath_operations(), switches)
+            values.append(float(value))
+            branches.add(tuple(switch > 0 for switch in switches))
+    if len(branches) > 1 or not np.isfinite(values).all():
+        return None
+    series = chebyshev.chebfit(nodes, values[: len(nodes)], _DEGREE)
+    misfit = abs(chebyshev.chebval(2 * _TRIALS - 1, series) - values[len(nodes) :]).max()
+    return Patch(point, width, series) if misfit <= 1e-14 * max(map(abs, values)) else None
+
+
+@lru_cache(maxsize=256)
+def patches(tree: Node) -> tuple[Patch, ...]:
+    """One for each side of a point, since the formula may have a kink there too."""
+    found = []
+    for point in divisions_by_zero(tree):
+        for side in (-1, 1):
+            fits = (_fit(tree, point, side * width) for width in _WIDTHS)
+            if patch := next(filter(None, fits), None):
+                found.append(patch)
+    return tuple(found)
+
+
+def without_gaps(
+    function: Callable[[FloatArray], FloatArray], x: FloatArray, step: float
+) -> FloatArray:
+    """function(x), with the mean of its neighbours at a lone gap that is not a pole."""
+    values = function(x)
+    if np.isfinite(values).all():
+        return values
+    gaps = ~np.isfinite(values)
+    offsets = step * np.array([[-1], [1], [-1000], [1000]]) * (1 + abs(x[gaps]))
+    near, far = np.split(function(x[gaps] + offsets), 2)
+    # Over this range even log|x| grows by half.
+    bounded = abs(near).max(axis=0) <= 1.3 * abs(far).max(axis=0)
+    values = np.array(values)
+    values[gaps] = np.where(bounded, near.mean(axis=0), values[gaps])
+    return values
