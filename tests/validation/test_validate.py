@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 import rfasym
 from rfasym_validation.checks import power_laws, published, ridgeless, studies, suite
@@ -22,8 +23,63 @@ def altered(change):
     return Theory(curve=curve)
 
 
+class OwnCurve:
+    """The stationary point of (22) at q = (μ⋆² − λψ₁, μ₁², t₁, 0, 0), along x = −m₁K."""
+
+    def __init__(self, table, t1):
+        names = ("psi1", "psi2", "tau2", "signal", "mu1", "mu_star")
+        self.model, self.t1 = [float(table[name]) for name in names], t1
+        scan = np.geomspace(1e-3, 1e3, 400)
+        turn = np.argmax(self.slopes(scan)[0] > 0)
+        self.edge = brentq(lambda x: self.slopes(x)[0], scan[turn - 1], scan[turn])
+
+    def at(self, x):
+        """λ, the Lagrangian, m₁ and m₂."""
+        psi1, psi2, tau2, signal, mu1, mu_star = self.model
+        m2, r = psi2 / (x + self.t1), (mu_star / mu1) ** 2
+        h = (m2 - 1) * x
+        D = (h + r - 1 + np.sqrt((h + r - 1) ** 2 + 4 * r)) / (2 * r)
+        K = mu1**2 / D + mu_star**2
+        return np.array([(1 - h / psi1) * K / x, (1 - m2) * (signal / D + tau2), -x / K, m2])
+
+    def slopes(self, x):
+        return self.at(x + 1e-30j)[:2].imag * 1e30
+
+    def bound(self, ball):
+        lam, value, m1, m2 = self.at(brentq(lambda x: self.slopes(x) @ [ball, 1], 1e-3, self.edge))
+        return {"": value + lam * ball, "lam_": lam, "m1_": m1, "m2_": m2}
+
+    def lagrangian(self, lam):
+        x = brentq(lambda x: self.at(x)[0] - lam, 1e-3, self.edge)
+        norm = -self.slopes(x)[1] / self.slopes(x)[0]
+        return {"lagrangian_": self.at(x)[1], "norm_": norm, "edge_": self.at(self.edge)[0]}
+
+
+def solved_at(t1_of_U, t1_of_T):
+    """A theory whose bounds and Lagrangians come from OwnCurve, with each t₁ in units of ψ₂."""
+
+    def replacing(function, solve):
+        def replaced(*arguments, **options):
+            table = function(*arguments, **options)
+            columns = {name: table[name] for name in table}
+            for bound, t1 in (("U", t1_of_U), ("T", t1_of_T)):
+                found = solve(OwnCurve(table, t1 * float(table.psi2)), table)
+                columns |= {prefix + bound: value for prefix, value in found.items()}
+            return rfasym.Table("own", columns)
+
+        return replaced
+
+    return Theory(
+        curve=replacing(rfasym.curve, lambda own, table: own.bound(float(table.ball))),
+        lagrangian=replacing(
+            rfasym.lagrangian, lambda own, table: own.lagrangian(float(table.lam))
+        ),
+    )
+
+
 def test_on_one_set_of_draws_the_right_theory_passes_and_wrong_ones_fail():
-    evidence = suite.Evidence.gather(studies.standard_studies()[:1], suite.QUICK)
+    duals = studies.duals("Figure 2", 2.5, 1.5, {}, 0.1)
+    evidence = suite.Evidence.gather([studies.standard_studies()[0], duals], suite.QUICK)
     assert not failures(evidence.checks(Theory()))
     for name in "UTAR":
         for factor in (0.9, 1.1):
@@ -32,9 +88,15 @@ def test_on_one_set_of_draws_the_right_theory_passes_and_wrong_ones_fail():
             )
             assert failures(evidence.ladders[0].checks(wrong)) == {f"{name}: Figure 2"}
 
-    # t₁ = ψ₂ gives 𝒰 and t₁ = 0 gives 𝒯, so swapping t₁ swaps them.
-    swapped = altered(lambda columns: {"U": columns["T"], "T": columns["U"]})
-    assert failures(evidence.checks(swapped)) == {"U: Figure 2", "T: Figure 2"}
+    assert not failures(evidence.checks(solved_at(t1_of_U=1, t1_of_T=0)))
+    assert failures(evidence.checks(solved_at(t1_of_U=0, t1_of_T=1))) == {
+        *(
+            f"{name}{bound}: Figure 2"
+            for name in ("", "lagrangian_", "norm_", "edge_")
+            for bound in "UT"
+        ),
+        *(f"(m1, m2) for {bound}, by continuation" for bound in "UT"),
+    }
     t1_for_t2 = Theory(
         stationary=lambda q, **rest: rfasym.stationary([q[i] for i in (0, 1, 3, 2, 4)], **rest)
     )
@@ -68,6 +130,24 @@ def test_false_alarms_are_rare_and_the_bias_is_removed():
 )
 def test_verdicts(measured, stderr, verdict):
     assert Check("", "", 1.0, measured, stderr=stderr, freedom=1000).judge(50)[1] == verdict
+
+
+@pytest.mark.parametrize(
+    ("measured", "stderr", "at_least", "below"),
+    [
+        (0.1, 1, "inconclusive", "inconclusive"),
+        (1.5, 1, "inconclusive", "inconclusive"),
+        (0.1, 0.1, "fail", "pass"),
+        (9.0, 1, "pass", "fail"),
+        (0.999, 0.005, "pass", "inconclusive"),
+        (1.0, 0, "pass", "fail"),
+        (0.999, 0, "fail", "pass"),
+        (np.nan, 1, "fail", "fail"),
+    ],
+)
+def test_one_sided_verdicts(measured, stderr, at_least, below):
+    for relation, verdict in (("at least", at_least), ("below", below)):
+        assert Check("", "", 1.0, measured, 0, stderr, 1000, relation).judge(50)[1] == verdict
 
 
 @pytest.mark.parametrize(

@@ -49,14 +49,16 @@ def extrapolate(
     complete = all(
         len(draws) >= 0.99 * len(rung.draws) for draws, rung in zip(kept, rungs, strict=True)
     )
+    limit = expected + float(to_gap @ gaps)
     return Check(
         name,
         source,
         expected,
-        expected + float(to_gap @ gaps),
+        limit,
         _UNMODELLED * step + 1e-9 * size,
         float(np.sqrt(parts.sum())),
         int(freedom),
         scale=scale,
-        trusted=complete and step <= _LONGEST_STEP * size,
+        # Against the theory's size alone, a theory that is far too small would excuse itself.
+        trusted=complete and step <= _LONGEST_STEP * max(size, abs(limit)),
     )

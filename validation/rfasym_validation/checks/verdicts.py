@@ -47,13 +47,16 @@ class Check:
         tolerance, gap = self.allowance + errors * self.stderr, self.measured - self.expected
         if not self.trusted:
             return tolerance, "inconclusive"
-        if self.relation != "equals":
-            holds = gap >= -tolerance if self.relation == "at least" else gap < -tolerance
-            return tolerance, "pass" if holds else "fail"
-        if not abs(gap) <= tolerance:
+        # How far the data lie on the wrong side of the claim.
+        excess = {"equals": abs(gap), "at least": -gap, "below": gap}[self.relation]
+        if not excess <= tolerance:
             return tolerance, "fail"
+        if self.relation == "below":
+            # The claim is strict, so the data must exclude equality.
+            undecided = "inconclusive" if self.stderr else "fail"
+            return tolerance, "pass" if excess < -tolerance else undecided
         largest_error = (
-            abs(gap) + self.allowance + stdtrit(self.freedom, _EXCLUSION_CONFIDENCE) * self.stderr
+            excess + self.allowance + stdtrit(self.freedom, _EXCLUSION_CONFIDENCE) * self.stderr
         )
         sharp = self.stderr == 0 or largest_error < DETECTABLE * abs(self.scale or self.expected)
         return tolerance, "pass" if sharp else "inconclusive"
