@@ -100,7 +100,7 @@ def test_on_one_set_of_draws_the_right_theory_passes_and_wrong_ones_fail():
     t1_for_t2 = Theory(
         stationary=lambda q, **rest: rfasym.stationary([q[i] for i in (0, 1, 3, 2, 4)], **rest)
     )
-    assert {"g0_re: log-determinant", "(m1, m2) for U, by continuation"} <= failures(
+    assert {"g0_im: log-determinant", "(m1, m2) for U, by continuation"} <= failures(
         evidence.checks(t1_for_t2)
     )
 
