@@ -94,7 +94,7 @@ class LibraryCommand(click.Command):
         if output.plot is not None:
             self._check_sweep(given)
         assert self.callback is not None
-        self.callback(output, **given)
+        ctx.invoke(self.callback, output, **given)
 
     def _check_sweep(self, given: dict[str, Any]) -> None:
         """The plot's own test, on the grid that the library will make of the same ranges."""

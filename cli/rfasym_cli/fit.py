@@ -1,3 +1,4 @@
+from inspect import signature
 from typing import Any
 
 import rfasym
@@ -16,8 +17,8 @@ def fit(output: Output, /, **arguments: Any) -> None:
     if output.plot is not None:
         from rfasym.powerlaw.curves import read_curves
 
-        reading = {name: arguments[name] for name in arguments.keys() - {"window", "floor"}}
+        names = arguments.keys() & signature(read_curves).parameters
         # Standard input can be read only once, so the library gets the opened table.
-        curves, arguments["data"] = read_curves(**reading)
+        curves, arguments["data"] = read_curves(**{name: arguments[name] for name in names})
         check_fits(len(curves))
     output.table(rfasym.fit(**arguments))
