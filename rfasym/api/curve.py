@@ -3,23 +3,19 @@
 import math
 
 from rfasym.activations.function import Spec
-from rfasym.api.setting import Setting
-from rfasym.api.table import Table
-from rfasym.core.arguments import ball_arguments, signal_argument
+from rfasym.api.table import Table, as_table
+from rfasym.core.arguments import signal_argument
 from rfasym.core.grid import Numbers
-from rfasym.core.parameters import PARAMETERS
-from rfasym.theory.quantities import CurveColumns
-
-PARAMETER_ORDER = (
-    *("psi1", "psi2", "tau2", "signal", "target", "activation", "mu1", "mu_star"),
-    *("ridge", "max_train_error", "alpha", "ball", "lam"),
-)
+from rfasym.theory.columns import asked_with
+from rfasym.theory.curve import curve_record
+from rfasym.theory.setting import Setting
 
 
 def curve(
     psi2: Numbers,
     *,
     psi1: Numbers = math.inf,
+    d: Numbers | None = None,
     tau2: Numbers = 0.0,
     signal: Numbers | None = None,
     target: Spec | None = None,
@@ -31,6 +27,8 @@ def curve(
     alpha: Numbers | None = None,
     ball: Numbers | None = None,
     details: bool = False,
+    decompose: bool = False,
+    ensemble: Numbers | None = None,
     digits: int | None = None,
 ) -> Table:
     """The bounds U and T, and the fit's norm A and risk R, as d → ∞ (Yang, Bai and Mei, 2021).
@@ -41,9 +39,12 @@ def curve(
     Args:
         psi2: Samples per dimension, n/d.
         psi1: Features per dimension, N/d. The default, inf, is the exact kernel limit.
+        d: Answer at this dimension, through the model's spectrum, and not in the limit. The limit
+            needs n ≪ d²/2; this does not.
         tau2: The variance of the label noise. Every risk includes it; `*_excess` do not.
         signal: ‖β‖² of the linear target. Default 1.
-        target: g in y = g(⟨β,x⟩) + noise, in place of `signal`. The paper's heuristic.
+        target: g in y = g(⟨β,x⟩) + noise, in place of `signal`. Without `d` this is the paper's
+            heuristic.
         activation: A name, a formula in x or a callable. Default "relu". It is centred.
         mu1: With `mu_star`, the activation's coefficients, in place of `activation`.
         mu_star: See `mu1`.
@@ -53,19 +54,16 @@ def curve(
         alpha: The ball is alpha times the column A. Default 1.5.
         ball: The bound on ψ₁‖a‖², in place of `alpha`.
         details: Add each bound's λ, (m₁,m₂) and edge; the fit's bias, variance and training
-            error; the noise bound; and the best interpolator's risk.
+            error; the noise bound; `R_best`, the least risk of an interpolator in the ball; and
+            `R_least`, the least risk there at `max_train_error`.
+        decompose: Add `bias2` and the five variances, which sum to R − τ².
+        ensemble: Add `R_ensemble`, the risk of the mean of this many fits to one sample, each with
+            features of its own.
         digits: Compute in mpmath to this many correct digits, up to 200. 0.1 is then one tenth.
     """
-    numbers = {"psi1": psi1, "psi2": psi2, "tau2": tau2, **signal_argument(signal, target)}
-    numbers["ridge"] = PARAMETERS["ridge"].numbers(ridge)
-    numbers["max_train_error"] = PARAMETERS["max_train_error"].numbers(max_train_error)
-    numbers |= ball_arguments(alpha, ball)
-    setting = Setting.of(numbers, activation, mu1, mu_star, target=target, digits=digits)
-    notes = []
-    if target is not None:
-        notes.append("`target` follows the paper's heuristic: its nonlinear part acts as noise")
-    if "max_train_error" not in setting.grid or setting.grid["max_train_error"].any():
-        notes.append("T at a training error above 0 is our derivation, not a theorem of the paper")
-    if details:
-        notes.append("R_best is our derivation, not a theorem of the paper")
-    return setting.table("curve", CurveColumns(details), PARAMETER_ORDER, notes)
+    asked, rest = asked_with(ridge, max_train_error, alpha, ball, details, decompose, ensemble)
+    numbers = {"d": d, "psi1": psi1, "psi2": psi2, "tau2": tau2, **signal_argument(signal, target)}
+    setting = Setting.of(
+        "curve", numbers | rest, activation, mu1, mu_star, target=target, digits=digits
+    )
+    return as_table(curve_record(setting, asked._replace(papers_details=True)))

@@ -3,11 +3,11 @@
 import math
 
 from rfasym.activations.function import Spec
-from rfasym.api.curve import PARAMETER_ORDER
-from rfasym.api.setting import Setting
-from rfasym.api.table import Table
+from rfasym.api.table import Table, as_table
+from rfasym.core.arguments import require
 from rfasym.core.grid import Numbers
-from rfasym.theory.quantities import lagrangian_columns
+from rfasym.theory.lagrangian import lagrangian_columns
+from rfasym.theory.setting import Setting
 
 
 def lagrangian(
@@ -29,5 +29,6 @@ def lagrangian(
     At or below its edge a problem has no maximiser, and the status is `below_edge`.
     """
     numbers = {"psi1": psi1, "psi2": psi2, "tau2": tau2, "signal": signal, "lam": lam}
-    setting = Setting.of(numbers, activation, mu1, mu_star, digits=digits)
-    return setting.table("lagrangian", lagrangian_columns, PARAMETER_ORDER, [])
+    require(lam=lam, signal=signal)
+    setting = Setting.of("lagrangian", numbers, activation, mu1, mu_star, digits=digits)
+    return as_table(setting.record(lagrangian_columns))

@@ -3,13 +3,13 @@
 from typing import Any
 
 from rfasym.activations.function import Spec
-from rfasym.api.curve import PARAMETER_ORDER, curve
-from rfasym.api.setting import Setting
+from rfasym.api.curve import curve
 from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import ball_arguments, only_one
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.grid import Numbers
 from rfasym.theory.laws import formulas_of, laws_record
+from rfasym.theory.setting import Setting
 
 _MAX_POINTS = 1000
 
@@ -51,13 +51,14 @@ def laws(
     numbers = ({} if psi2 is None else {"psi2": psi2}) | {"tau2": tau2, "signal": signal}
     numbers |= ball_arguments(alpha, 1.0 if ball is None and ball_exponent is not None else ball)
     setting = Setting.of(
-        numbers | {"ball_exponent": ball_exponent}, activation, mu1, mu_star, limit=_MAX_POINTS
+        "laws",
+        numbers | {"ball_exponent": ball_exponent},
+        activation,
+        mu1,
+        mu_star,
+        limit=_MAX_POINTS,
     )
-    constants, notes = setting.constants()
-    inputs: dict[str, Any] = dict(setting.grid) | constants
-    inputs |= {} if setting.activation is None else {"activation": setting.activation.name}
-    order = [name for name in (*PARAMETER_ORDER, "ball_exponent") if name in inputs]
-    return as_table(laws_record(curve, versus, {name: inputs[name] for name in order}, notes))
+    return as_table(laws_record(curve, versus, setting))
 
 
 def law_formulas(table: Table) -> dict[str, Any]:

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rfasym.activations.function import Spec
-from rfasym.api.setting import Setting
 from rfasym.api.table import Table, as_table
 from rfasym.core.grid import Numbers
+from rfasym.theory.setting import Setting
 from rfasym.theory.stationary import parse_q, stationary_record
 
 _MAX_POINTS = 10**4
@@ -40,6 +40,5 @@ def stationary(
     """
     components = parse_q(q)
     numbers = {"psi1": psi1, "psi2": psi2, "xi": np.nan if xi is None else xi}
-    setting = Setting.of(numbers, activation, mu1, mu_star, limit=_MAX_POINTS)
-    constants, notes = setting.constants()
-    return as_table(stationary_record(components, {**setting.grid, **constants}, notes))
+    setting = Setting.of("stationary", numbers, activation, mu1, mu_star, limit=_MAX_POINTS)
+    return as_table(stationary_record(components, setting))

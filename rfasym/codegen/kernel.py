@@ -7,6 +7,19 @@ import sympy
 from rfasym.codegen.proof import Claim, ProofError, Step, prove
 
 
+@dataclass(frozen=True)
+class Record:
+    """A named tuple of the generated code. Each field holds one symbol's value."""
+
+    name: str
+    summary: str
+    fields: dict[str, sympy.Symbol]
+
+    @classmethod
+    def of(cls, name: str, summary: str, *symbols: sympy.Symbol) -> "Record":
+        return cls(name, summary, {symbol.name: symbol for symbol in symbols})
+
+
 @dataclass
 class Kernel:
     """Built by calling `given`, `let`, `root` and `returns` in the order of the generated code.
@@ -18,27 +31,43 @@ class Kernel:
     name: str
     summary: str
     chart: list[Step]
+    result: Record | None = None
+    """The record that it returns, if other kernels take or return the same one."""
     is_helper: bool = False
-    inputs: list[sympy.Symbol] = field(default_factory=list)
+    arguments: list[sympy.Symbol | Record] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     outputs: list[sympy.Symbol] = field(default_factory=list)
     _meanings: list[Step] = field(default_factory=list)
     _claims: list[Claim] = field(default_factory=list)
 
-    def takes(self, *symbols: sympy.Symbol) -> None:
+    @property
+    def inputs(self) -> list[sympy.Symbol]:
+        return [
+            symbol
+            for each in self.arguments
+            for symbol in (each.fields.values() if isinstance(each, Record) else [each])
+        ]
+
+    @property
+    def record(self) -> Record:
+        """What it returns, where that is more than one number."""
+        name = self.name.title().replace("_", "")
+        return self.result or Record.of(name, self.summary, *self.outputs)
+
+    def takes(self, *arguments: sympy.Symbol | Record) -> None:
         """Arguments that mean what they mean in the derivation."""
-        self.inputs += symbols
+        self.arguments += arguments
 
     def given(self, name: str, meaning: sympy.Expr) -> sympy.Symbol:
         """An argument that the caller knows more accurately than `meaning` would give it."""
         symbol = sympy.Dummy(name)
-        self.inputs.append(symbol)
+        self.arguments.append(symbol)
         self._meanings.append((symbol, meaning))
         return symbol
 
     def given_by(self, helper: "Kernel") -> list[sympy.Symbol]:
         """Arguments that are a helper's results; this kernel's claims prove them too."""
-        self.inputs += helper.outputs
+        self.arguments.append(helper.record)
         self._meanings += helper._meanings
         return helper.outputs
 

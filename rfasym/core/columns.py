@@ -43,6 +43,16 @@ COLUMNS = {
     "train_error": Column("the fit's training error", "training error"),
     "bias": Column("the excess risk that a unit of signal causes"),
     "variance": Column("the excess risk that a unit of label noise causes"),
+    "R_least": Column("the least risk in the ball at the allowed training error",
+                      r"$\mathcal{R}_\mathrm{least}$"),
+    "R_ensemble": Column("the risk of the mean of several fits, each with features of its own",
+                         r"$\mathcal{R}_\mathrm{ensemble}$", drawn=ITSELF),
+    "bias2": Column("the squared bias: the excess risk of the fit's mean", "squared bias"),
+    "var_sample": Column("the variance from the sample alone"),
+    "var_features": Column("the variance from the random features alone"),
+    "var_both": Column("the variance from the sample and the features together"),
+    "var_noise": Column("the variance from the label noise, with the sample"),
+    "var_noise_features": Column("the variance from the label noise and the features together"),
     "lagrangian": Column("the Lagrangian at the multiplier", "Lagrangian", drawn=("_U", "_T")),
     "norm": Column("the maximiser's ψ₁‖a‖²"),
     "lam": Column("the multiplier of the ball", r"$\lambda$"),
@@ -53,6 +63,11 @@ COLUMNS = {
     **{name: Column(f"the component {name} of q") for name in ("s1", "s2", "t1", "t2")},
     **{f"g_{name}": Column(f"the derivative of g₀ in {name}")
        for name in ("s1", "s2", "t1", "t2", "p")},
+    # Spectra
+    "eigenvalue": Column("an eigenvalue of the features' second moment"),
+    "energy": Column("the part of the target's second moment in that eigenspace"),
+    "multiplicity": Column("that eigenspace's dimension"),
+    "flat": Column("the total mass of infinitely many vanishing eigenvalues"),
     # Activations
     "mu0": Column("the activation's mean", r"$\mu_0$"),
     "mu1": Column("the activation's linear coefficient", r"$\mu_1$"),
@@ -111,7 +126,8 @@ FAMILIES = {
 # The fields in which a command's column differs from the declaration above.
 DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
     "curve": {"noise_bound": {"label": r"$\tau^2$ + noise bound", "drawn_above": "tau2"}},
-    # On real data the norm is in other units than the risks.
+    # With a spectrum or real data, the norm is in other units than the risks.
+    "predict": {"A": {"drawn": ()}},
     "measure": {"A": {"drawn": ()}},
 }
 

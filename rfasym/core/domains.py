@@ -27,6 +27,9 @@ def counts(low: int, high: int) -> Domain:
 
 POSITIVE = Domain("a finite number above 0", above_low=True)
 POSITIVE_OR_INFINITE = Domain("a number above 0, or inf", above_low=True, infinite=True)
+COUNT_OR_INFINITE = Domain(
+    "a whole number from 1, or inf", 1, infinite=True, whole=True, rounds=True
+)
 NOT_NEGATIVE = Domain("a finite number, 0 or more")
 NOT_NEGATIVE_OR_INFINITE = Domain("0 or more", infinite=True)
 REAL = Domain("a finite number", low=-math.inf, above_low=True)

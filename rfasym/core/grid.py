@@ -96,11 +96,11 @@ def _spans(name: str, text: str, domain: Domain) -> list[Span]:
 
 
 def _points(spans: list[Span], counts: bool, digits: int | None) -> Array:
-    if digits is not None:
-        return np.array([point for span in spans for point in span.decimals(digits)], dtype=object)
-    parts = [span.floats() for span in spans]
-    if counts:
-        parts = [np.unique(np.rint(part)) if len(part) > 1 else part for part in parts]
+    parts = [span.floats() if digits is None else np.array(span.decimals(digits)) for span in spans]
+    for place, span in enumerate(spans):
+        if counts and span.size > 1:
+            rounded = np.unique(np.rint(span.floats()))
+            parts[place] = rounded if digits is None else np.array([*map(Decimal, rounded)])
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
@@ -146,9 +146,9 @@ def _checked(name: str, array: Array, given: object, domain: Domain) -> Array:
         if not domain.holds(value):
             shown = given if isinstance(given, str) else f"{value:g}"
             raise InputError(f"`{name}` {quoted(shown)}: it must be {domain.wanted}")
-    if domain.whole and (floats % 1).any():
+    if domain.whole and (floats != np.rint(floats)).any():
         raise InputError(f"`{name}` {quoted(given)}: it must be {domain.wanted}")
-    return floats.astype(np.int64) if domain.whole else array
+    return floats.astype(np.int64) if domain.whole and not domain.infinite else array
 
 
 def single(name: str, value: Any) -> float:

@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from rfasym.core.domains import (
+    COUNT_OR_INFINITE,
     NOT_NEGATIVE,
     NOT_NEGATIVE_OR_INFINITE,
     POSITIVE,
@@ -47,6 +48,7 @@ class Parameter(NamedTuple):
 
 _SIZE = counts(1, 10**9)
 _LAYER = counts(1, 10**6)
+_DECAY = Domain("a number from 0 to 100", high=100)
 
 # fmt: off
 PARAMETERS = {
@@ -69,6 +71,14 @@ PARAMETERS = {
     "mu_star": Parameter("The size of the activation's nonlinear part.", POSITIVE,
                          label=r"$\mu_\star$", trusted=(1e-8, 1e8)),
     "centre": Parameter("Subtract mu0.", default=True),
+    # Spectra
+    "spectrum": Parameter("A table with the columns eigenvalue, energy and optionally "
+                          "multiplicity.", metavar="FILE"),
+    "flat": Parameter("With `spectrum`, the mass of infinitely many vanishing eigenvalues.",
+                      NOT_NEGATIVE, 0.0),
+    "decay": Parameter("In place of `spectrum`, the i-th eigenvalue is i^-decay.", _DECAY),
+    "target_decay": Parameter("Its energy is i^-target_decay.", _DECAY),
+    "size": Parameter("The number of those eigenvalues.", COUNT_OR_INFINITE, math.inf),
     # The fit and the bounds
     "ridge": Parameter("The fit's penalty on psi1*|a|^2.", NOT_NEGATIVE_OR_INFINITE, 0.0,
                        trusted=(1e-24, 1e24), word=("optimal", "minimises R")),
@@ -80,7 +90,11 @@ PARAMETERS = {
                       trusted=(1e-24, 1e30)),
     "lam": Parameter("The Lagrange multiplier of the ball.", REAL,
                      label=r"$\lambda$", trusted=(1e-24, 1e24)),
-    "details": Parameter("Add multipliers, edges, bias, variance and R_best.", default=False),
+    "details": Parameter("Add multipliers, edges, bias, variance, R_best and R_least.",
+                         default=False),
+    "decompose": Parameter("Add bias2 and the five variances.", default=False),
+    "ensemble": Parameter("Add R_ensemble, the risk of the mean of this many fits.",
+                          COUNT_OR_INFINITE),
     "compare": Parameter("Add the theory, and the gap in standard errors.", default=False),
     "digits": Parameter(f"Compute this many correct digits, up to {MAX_DIGITS}.",
                         counts(1, MAX_DIGITS)),
@@ -142,6 +156,20 @@ _BY_MAP = "; ".join(["{}", *(f"{kind} {d}" for kind, d in INPUTS_OF_MAP.items())
 
 # The fields in which a command's parameter differs from the declaration above.
 DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
+    "curve": {"d": {"help": "Answer at this dimension.", "default_text": "the limit"}},
+    "predict": {
+        "n": {"domain": POSITIVE._replace(rounds=True), "trusted": (1e-12, 1e16)},
+        "N": {
+            "domain": POSITIVE_OR_INFINITE._replace(rounds=True),
+            "default": math.inf,
+            "default_text": "{}, the kernel itself",
+            "trusted": (1e-12, 1e30),
+        },
+        "ridge": {"help": "The fit's penalty on |a|^2.", "trusted": (1e-100, 1e30)},
+        "ball": {"help": "The bound on |a|^2, in place of `alpha`.", "trusted": (1e-40, 1e100)},
+        "max_train_error": {"trusted": (1e-100, 1e30)},
+        "details": {"help": "Add multipliers, edges, train_error, R_best and R_least."},
+    },
     "stationary": {"psi1": {"help": "Features per dimension, N/d; finite.", "default": None}},
     "simulate": {
         "ridge": {"word": None},

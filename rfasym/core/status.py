@@ -18,11 +18,17 @@ class Status(Enum):
         "does not exist"
     )
     ball_too_small = "the ball holds no interpolator, so T does not exist; enlarge it"
-    threshold = "ψ₁ = ψ₂ with no ridge: the fit's norm and risk are infinite"
+    threshold = (
+        "with no ridge, two of the samples, the features and the rank are equal, so the fit's norm "
+        "is infinite, as is each value shown as inf"
+    )
     below_edge = "λ is not above the spectral edge, so the Lagrangian has no maximiser"
-    needs_digits = "this precision can't vouch for the values left out; use or raise `digits`"
+    needs_digits = (
+        "this precision can't vouch for the values left out; use or raise `digits`, which needs "
+        "the limit or a finite spectrum"
+    )
     empty_set = "nothing in the ball has so small a training error, so T does not exist"
-    exact_only = "lam_T, m1_T and m2_T are given for exact interpolators only"
+    exact_only = "T's multiplier and stationary point are given for exact interpolators only"
     only_zero = "a = 0 is the only interpolator, so T has no multiplier and no edge"
     no_limit = "the stationary point diverges as ξ nears this real value: an atom of the spectrum"
     no_convergence = "the continuation or the least-squares fit did not settle on an answer"
@@ -73,14 +79,30 @@ class Status(Enum):
         "n is over a quarter of d²/2, and the theory is a limit for n ≪ d²/2, so it may be far "
         "off; raise `d`"
     )
+    no_best_interpolator = (
+        "the ball holds no exact interpolator, so R_best does not exist; nor does edge_T, if "
+        "nothing interpolates at all"
+    )
+    bound_is_ridgeless = "noise_bound is for no ridge, so this fit's noise error may lie below it"
+    rough_coefficients = (
+        "the activation's or target's coefficients have fewer digits than float64, and so have "
+        "these values; a note gives their error"
+    )
+    one_interpolator = "every interpolator is the target itself, so T has no multiplier and no edge"
+    past_spectrum = (
+        "the values left out depend on smaller eigenvalues than this spectrum resolves; lower the "
+        "samples, the features or the ball, or add a ridge"
+    )
+    few_directions_T = (
+        "fewer than 10 directions carry T, so it does not concentrate, and is an upper estimate"
+    )
+    few_directions_U = (
+        "fewer than 10 directions carry U, so it does not concentrate, and is an upper estimate"
+    )
 
     @cached_property
     def bit(self) -> int:
         return 1 << list(Status).index(self)
-
-
-def code(name: str) -> int:
-    return Status[name].bit
 
 
 def codes(conditions: Mapping[Status, Array | bool]) -> Array:
@@ -102,7 +124,6 @@ _IN_COMMAND = {
     ("noise", Status.heavy_tail): (
         "a few draws carry the sum, so distrust the mean and its error; use noise_median"
     ),
-    ("laws", Status.needs_digits): "the coefficients are too inexact; give `mu1` and `mu_star`",
 }
 
 

@@ -4,17 +4,15 @@ With f = Σ f_k p_k in the orthonormal polynomials of ⟨x,θ⟩/d, the Funk–H
 E f(⟨x,θ⟩/√d) g(⟨x,θ′⟩/√d) = Σ f_k g_k Q_k(cos(θ,θ′)), where Q_k = p_k/p_k(1).
 """
 
-import math
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg.blas import dsyrk
 
-from rfasym.activations.breakpoints import breakpoints
 from rfasym.activations.function import Function
-from rfasym.activations.hermite import REACH
-from rfasym.activations.quadrature import adapt
+from rfasym.activations.gegenbauer import on_sphere
 from rfasym.core.arrays import FloatArray
 
 _ANGLE_CELLS = 4096
@@ -66,38 +64,14 @@ class Series:
 
 def expand(function: Function, shift: float, d: int) -> Series:
     """The series of function − shift."""
-    terms = _terms(d)
-    radius = math.sqrt(d)
-    reach = min(radius, REACH)
-
-    def root_weight(latitude: FloatArray) -> FloatArray:
-        sine, cosine = np.sin(latitude), abs(np.cos(latitude))
-        log_cosine = np.where(cosine > 0.7, np.log1p(-np.minimum(sine**2, 0.6)) / 2, np.log(cosine))
-        weight: FloatArray = np.exp((d - 2) / 2 * log_cosine)
-        return weight
-
-    def weighted(latitude: FloatArray) -> FloatArray:
-        return (function(radius * np.sin(latitude)) - shift) * root_weight(latitude)
-
-    kinks = np.arcsin([point.x / radius for point in breakpoints(function, reach)])
-    panels = np.linspace(-1, 1, terms // 4 + 1) * math.asin(reach / radius)
-    latitude, weights, values, _ = adapt(weighted, np.sort(np.append(panels, kinks)))
-    cosines, current = np.sin(latitude), root_weight(latitude)
-    weights = weights / np.sum(weights * current**2)
-    second_moment, projector = float(np.sum(weights * values**2)), weights * values
-    coefficients, previous, step, left = [], np.zeros_like(current), 0.0, second_moment
-    for k in range(1, terms + 1):
-        coefficients.append(float(projector @ current))
+    rule = on_sphere(function, shift, d, _terms(d))
+    second_moment = float(np.sum(rule.weights * rule.values**2))
+    coefficients, projector, left = [], rule.weights * rule.values, second_moment
+    for polynomial in islice(rule.polynomials(), _terms(d)):
+        coefficients.append(float(projector @ polynomial))
         left -= coefficients[-1] ** 2
-        if k > 1 and left < _NEGLIGIBLE * second_moment:
+        if len(coefficients) > 1 and left < _NEGLIGIBLE * second_moment:
             break
-        following = (
-            1 / radius
-            if k == 1
-            else math.sqrt(k * (k + d - 3) / ((2 * k + d - 2) * (2 * k + d - 4)))
-        )
-        previous, current = current, (cosines * current - step * previous) / following
-        step = following
     return Series(d, np.array(coefficients), second_moment)
 
 

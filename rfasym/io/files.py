@@ -62,20 +62,12 @@ def _encode(array: Array, digits: int | None) -> dict[str, Any]:
 def _decode(stored: dict[str, Any], digits: int | None) -> Array:
     values = stored["values"]
     if stored["type"] == "decimal":
-        array = from_decimals(["nan" if v is None else v for v in values], int(digits or 17))
+        array = text.from_decimals(["nan" if v is None else v for v in values], int(digits or 17))
     elif stored["type"] == "text":
         array = np.array([str(value) for value in values], dtype=object)
     else:
         array = np.array(values, dtype={"float": np.float64, "integer": np.int64}[stored["type"]])
     return array.reshape(stored["shape"])
-
-
-def from_decimals(decimals: list[str], digits: int) -> Array:
-    """mpmath numbers that print back as these decimals."""
-    import mpmath
-
-    with mpmath.workdps(min(digits, 1000) + 5):
-        return np.array([mpmath.mpf(decimal) for decimal in decimals], dtype=object)
 
 
 def _as_json(table: Record) -> str:

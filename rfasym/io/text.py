@@ -25,6 +25,23 @@ def decimal(value: Any, digits: int) -> str:
     return str(mpmath.nstr(value, digits)).removeprefix("+")
 
 
+def from_decimals(decimals: list[str], digits: int) -> Array:
+    """mpmath numbers that print back as these decimals."""
+    import mpmath
+
+    with mpmath.workdps(min(digits, 1000) + 5):
+        return np.array([mpmath.mpf(decimal) for decimal in decimals], dtype=object)
+
+
+def rounded(column: Any, digits: int) -> Any:
+    """mpmath numbers cut to the digits that are right. Text is left alone."""
+    array = np.asarray(column, dtype=object)
+    if isinstance(array.flat[0], str):
+        return column
+    decimals = [decimal(value, digits) for value in array.flat]
+    return from_decimals(decimals, digits).reshape(array.shape)
+
+
 def printable(text: str) -> str:
     """Users' text with control characters spelt out, so that a terminal won't obey them."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

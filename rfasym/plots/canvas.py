@@ -44,7 +44,13 @@ def scale_for(values: Array) -> str:
     )
 
 
-def new_axes() -> "Axes":
+def axes_or_new(ax: "Axes | None") -> "Axes":
+    if ax is not None:
+        if not hasattr(ax, "errorbar"):
+            raise InputError(
+                "`ax` is no matplotlib Axes; to save, call plot().figure.savefig(path)"
+            )
+        return ax
     from matplotlib import pyplot
 
     return pyplot.subplots(layout="constrained")[1]

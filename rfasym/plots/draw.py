@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 
 def draw(table: Record, ax: "Axes | None", columns: str | Sequence[str] | None) -> "Axes":
-    if ax is not None and not hasattr(ax, "errorbar"):
-        raise InputError("ax must be a matplotlib Axes; to save, call plot().figure.savefig(path)")
     names = name_list(columns or ())
     if table.samples.keys() >= FITTED:
         return draw_fit(table, ax, names)

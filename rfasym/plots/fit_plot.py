@@ -32,7 +32,7 @@ def draw_fit(table: Record, ax: "Axes | None", columns: Sequence[str]) -> "Axes"
         raise InputError(f"`columns`: {quoted(stray[0])} was not fitted; {remedy}")
     rows = [row for row, name in enumerate(fitted) if name in (columns or fitted)]
     check_fits(len(rows))
-    ax = ax or canvas.new_axes()
+    ax = canvas.axes_or_new(ax)
     cell = ax.get_subplotspec()
     if cell is None:
         raise InputError("ax: a fit is drawn in two panels; pass an Axes made by subplots()")

@@ -27,7 +27,7 @@ def draw_sweep(table: Record, ax: "Axes | None", names: Sequence[str]) -> "Axes"
         return np.moveaxis(table[name], along, -1).reshape(-1, table.shape[along])
 
     x = lines(swept).astype(float)
-    ax = ax or canvas.new_axes()
+    ax = canvas.axes_or_new(ax)
     varied = [name for name in table.parameters if name != swept and _marks_lines(lines(name))]
     drawn = []
     for name, spare_colour in zip(names, cycle(PALETTE)):

@@ -1,212 +1,147 @@
-"""The formulas for 𝒰 and 𝒯, rewritten as sums of positive terms.
+"""The formulas for 𝒰 and 𝒯 on any spectrum, rewritten as sums of positive terms.
 
 Each bound is V + λA at the point where V′ + Aλ′ = 0. Both are brought to the form
 
     edge_pull + norm_pull/A = 1,
 
-where λ′ is a positive multiple of edge_pull − 1. Both pulls rise with the coordinate, so the
-root is unique and lies before the spectral edge: the wrong branch can't be reached.
+where λ′ is a positive multiple of edge_pull − 1 and norm_pull is never negative. So every root lies
+before a spectral edge.
 """
-
-from typing import NamedTuple
 
 import sympy
 
-from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.kernel import Kernel, Record
 from rfasym.codegen.proof import Step
 from rfasym.symbolic import curve
-from rfasym.symbolic.fit_kernels import in_w
-from rfasym.symbolic.symbols import (
-    D,
-    F,
-    K,
-    S,
-    h,
-    inv_psi1,
-    mu1_sq,
-    mu_star_sq,
-    psi2,
-    t,
-    tau2,
-    w,
-    x,
+from rfasym.symbolic.records import (
+    ANY_SPECTRUM,
+    BRANCH_POINT,
+    INTERPOLATING,
+    PULLS,
+    SIZES,
+    SUMS,
+    UNIFORM,
 )
+from rfasym.symbolic.symbols import S0, B, K, Q, S, bias2, h, h_w, inv_psi1, psi2, tau2, w, w0, x
 
-_UNIFORM_CHART: list[Step] = [
-    *curve.FUNCTIONS_OF_W,
-    (psi2, sympy.solve(curve.H.subs(t, psi2) - h, psi2)[0]),
-    (t, psi2),
+# 𝒯's curve starts at w0, where h = ψ₂. G and C are the slopes of the chords of h and of wS0 from
+# there, J is K − G, and a name ending in _delta is a derivative in δ = w0 − w.
+delta, G, C, J, C_delta, K_over_G_delta = sympy.symbols("delta G C J C_delta K_over_G_delta")
+spare, norm0 = sympy.symbols("spare norm0")
+_CHORDS = Record.of(
+    "Chords", "A spectrum between w and w0.", delta, G, J, C, C_delta, K_over_G_delta
+)
+ANCHOR = Record.of(
+    "Anchor", "The minimum-norm interpolator, with spare = 1 − ψ₂/ψ₁.", w0, spare, norm0
+)
+_S_AT_W0 = tau2 + (w * S0 + delta * C) / w0
+_CHORD_CHART: list[Step] = [
+    *ANY_SPECTRUM,
+    (w0, w + delta),
+    (psi2, h + delta * G),
+    *INTERPOLATING,
+    (J, K - G),
+    (C_delta, (bias2 - C) / delta),
+    (K_over_G_delta, Q / G - K * (h_w - G) / (delta * G**2)),
+    (spare, 1 - inv_psi1 * psi2),
+    (
+        norm0,
+        sympy.factor(curve.FIT_NORM.subs(h, psi2)).subs({w: w0, S: _S_AT_W0}, simultaneous=True),
+    ),
 ]
 
-# 𝒯's curve starts at w0, the minimum-norm interpolator, where h = ψ₂.
-w0 = sympy.Symbol("w0")
-_INTERPOLATOR_CHART: list[Step] = [
-    *curve.FUNCTIONS_OF_W,
-    (psi2, in_w(h).subs(w, w0)),
-    (t, sympy.S.Zero),
-    (x, psi2 - h),
-]
-MIN_NORM = in_w(curve.FIT_NORM.subs(h, psi2)).subs(w, w0)
-MIN_NORM_RISK = in_w(curve.FIT_RISK.subs(h, psi2)).subs(w, w0)
 
-
-class _UniformTerms(NamedTuple):
-    v: sympy.Symbol
-    E: sympy.Symbol
-    K: sympy.Symbol
-    g: sympy.Symbol
-    x: sympy.Symbol
-    m2: sympy.Symbol
-
-
-def _uniform(name: str, summary: str) -> tuple[Kernel, _UniformTerms]:
-    """𝒰's coordinate is v = −w/D, from 0 to ∞."""
-    k = Kernel(name, summary, _UNIFORM_CHART)
-    v = k.given("v", -w / D)
-    k.takes(mu1_sq, mu_star_sq, inv_psi1, psi2, F, tau2)
-    E = k.let("E", 1 + mu1_sq * v)
-    kay = k.let("K", mu1_sq * E + mu_star_sq)
-    g = k.let("g", v * kay / E)
-    half = k.let("half", g / 2)
-    ex = k.let("x", half + k.root("root", half**2 + g * psi2, x + h / 2))
-    return k, _UniformTerms(v, E, kay, g, ex, k.let("m2", psi2 / (ex + psi2)))
+def _uniform(name: str, summary: str, result: Record) -> tuple[Kernel, tuple[sympy.Symbol, ...]]:
+    """𝒰's curve has w < 0."""
+    k = Kernel(name, summary, [*ANY_SPECTRUM, *UNIFORM], result)
+    minus_w = k.given("minus_w", -w)
+    k.takes(SUMS, SIZES)
+    minus_h = k.let("minus_h", minus_w * K)
+    half = k.let("half", minus_h / 2)
+    found_x = k.let("x", half + k.root("root", half**2 + minus_h * psi2, x + h / 2))
+    return k, (minus_w, minus_h, found_x, k.let("m2", psi2 / (found_x + psi2)))
 
 
 def uniform_pulls() -> Kernel:
-    k, (v, E, kay, g, _, m2) = _uniform("uniform_pulls", "𝒜_U is norm_pull/(1 − edge_pull).")
-    y = k.let("y", mu1_sq * v)
-    rho = k.let("rho", mu1_sq * y * E / kay)
+    k, (minus_w, minus_h, _, m2) = _uniform("uniform_pulls", "For 𝒰.", PULLS)
+    rho = k.let("rho", minus_w * Q / K)
     rho_m2 = k.let("rho_m2", rho * m2)
     both = k.let("both", m2 + rho_m2)
-    edge = k.returns("edge_pull", rho_m2 + inv_psi1 * g * (both + rho + rho_m2))
-    norm = k.returns("norm_pull", v * (both * (F + tau2 / E) + F * y * (1 + m2)))
-    positive = K**2 / (x**2 * (mu1_sq * E**2 + mu_star_sq))
+    edge = k.returns("edge_pull", rho_m2 + inv_psi1 * minus_h * (both + rho + rho_m2))
+    norm = k.returns("norm_pull", minus_w * (both * (S0 + tau2) + B * minus_w * (1 + m2)))
+    positive = K**2 / (x**2 * h_w)
     k.claim(positive * (edge - 1), curve.LAM_X)
     k.claim(positive * norm, curve.V_X)
     return k
 
 
 def uniform_point() -> Kernel:
-    k, (_, E, kay, g, ex, m2) = _uniform("uniform_point", "The stationary point, λ, Ū and Ū − τ².")
+    k, (_, minus_h, found_x, m2) = _uniform("uniform_point", "For 𝒰.", BRANCH_POINT)
     k.outputs.append(m2)
     k.claim(m2, curve.M2)
-    k.claim(k.returns("m1", -ex / kay), curve.M1)
-    k.claim(k.returns("inv_D", E), 1 / D)
-    k.claim(k.returns("lam", (1 + inv_psi1 * g) * kay / ex), curve.LAM)
-    u = k.let("u", g / ex)
-    signal_part = k.let("signal_part", u * F * E)
+    k.claim(k.returns("m1", -found_x / K), curve.M1)
+    k.claim(k.returns("lam", (1 + inv_psi1 * minus_h) * K / found_x), curve.LAM)
+    u = k.let("u", minus_h / found_x)
+    signal_part = k.let("signal_part", u * S0)
     k.claim(k.returns("value", signal_part + u * tau2), curve.V)
     k.claim(k.returns("excess", signal_part - m2 * tau2), curve.V - tau2)
     return k
 
 
 def uniform_start() -> Kernel:
-    k = Kernel("uniform_start", "The slopes of the two pulls at v = 0.", [])
-    k.takes(mu1_sq, mu_star_sq, inv_psi1, F, tau2)
-    total = k.let("total", mu1_sq + mu_star_sq)
-    # Both pulls vanish at v = 0, so m₂ enters their slopes only by its value there.
-    pulls, v = uniform_pulls().expressions(m2=sympy.S.One), sympy.Symbol("v")
-    for name, slope in (("edge", mu1_sq**2 / total + inv_psi1 * total), ("norm", F + tau2)):
-        k.claim(k.returns(f"{name}_slope", slope), pulls[f"{name}_pull"].diff(v).subs(v, 0))
+    k = Kernel("uniform_start", "The slopes of 𝒰's pulls in −w, from the sums at w = 0.", [], PULLS)
+    k.takes(SUMS, SIZES)
+    # Both pulls vanish at w = 0, so m₂ and the sums enter their slopes only by their values there.
+    pulls, minus_w = uniform_pulls().expressions(m2=sympy.S.One), sympy.Symbol("minus_w")
+    for name, slope in (("edge_pull", Q / K + inv_psi1 * K), ("norm_pull", S0 + tau2)):
+        k.claim(k.returns(name, slope), pulls[name].diff(minus_w).subs(minus_w, 0))
     return k
 
 
-class _Anchor(NamedTuple):
-    E0: sympy.Symbol
-    learnt: sympy.Symbol
-    slope0: sympy.Symbol
-    spare: sympy.Symbol
-    norm0: sympy.Symbol
+def _on_chord(name: str, result: Record) -> tuple[Kernel, sympy.Symbol]:
+    k = Kernel(name, "For 𝒯, and with δ < 0 for the best interpolator.", _CHORD_CHART, result)
+    k.takes(_CHORDS, SUMS, ANCHOR, SIZES)
+    return k, k.let("x", delta * G)
 
 
-def _anchor(k: Kernel) -> _Anchor:
-    k.takes(w0)
-    spare, norm0 = k.given("spare", 1 - inv_psi1 * psi2), k.given("norm0", MIN_NORM)
-    k.takes(mu1_sq, mu_star_sq, inv_psi1, psi2, F, tau2)
-    E0 = k.let("E0", 1 / (1 + mu1_sq * w0))
-    learnt = k.let("learnt", mu1_sq * w0 * E0)
-    return _Anchor(E0, learnt, k.let("h_w0", mu1_sq * E0**2 + mu_star_sq), spare, norm0)
-
-
-def _offset(k: Kernel) -> tuple[sympy.Symbol, sympy.Symbol]:
-    """𝒯's coordinate is z = (w0 − w)/D, from 0 to ∞; the best interpolator has z < 0."""
-    return k.given("z", (w0 - w) / D), k.given("ratio", (1 + mu1_sq * w0) / D)
-
-
-def interpolator_constants() -> Kernel:
-    k = Kernel("interpolator_constants", "What `interpolator_pulls` needs.", [], is_helper=True)
-    E0, learnt, slope0, spare, norm0 = _anchor(k)
-    K0 = k.let("K0", mu1_sq * E0 + mu_star_sq)
-    scale = k.let("scale", mu1_sq * slope0 / (spare * K0))
-    k.returns("linear0", mu1_sq * E0**2)
-    cross = k.let("cross", mu1_sq * mu_star_sq)
-    k.returns("edge_bent", cross**2 * mu1_sq * learnt * E0 / K0)
-    straight = k.returns("edge_straight", scale * inv_psi1 * mu1_sq)
-    k.returns("norm_bent", scale * (F * E0 * mu_star_sq**2 + learnt * cross * tau2))
-    k.returns("norm_straight", straight * norm0)
-    k.returns("norm_signal", scale * F)
-    return k
-
-
-def interpolator_pulls() -> Kernel:
-    k = Kernel("interpolator_pulls", "𝒜_T − 𝒜 is norm_pull/(1 − edge_pull).", _INTERPOLATOR_CHART)
-    z, ratio = _offset(k)
-    k.takes(mu_star_sq)
-    linear0, edge_bent, edge_straight, norm_bent, norm_straight, norm_signal = k.given_by(
-        interpolator_constants()
+def chord_pulls() -> Kernel:
+    k, found_x = _on_chord("chord_pulls", PULLS)
+    x_over_K = k.let("x_over_K", found_x / K)
+    Q_over_h_w, x_over_h_w = k.let("Q_over_h_w", Q / h_w), k.let("x_over_h_w", found_x / h_w)
+    edge = k.returns("edge_pull", x_over_K * Q_over_h_w * (1 + inv_psi1 * found_x / spare))
+    K_over_G = k.let("K_over_G", K / G)
+    gain_delta = k.let(
+        "gain_delta", (tau2 + C) * K_over_G_delta + K_over_G * C_delta + inv_psi1 * Q * norm0
     )
-    linear = k.let("linear", linear0 * ratio)
-    chord = k.let("chord", linear + mu_star_sq)
-    z_sq = k.let("z_sq", z**2)
-    bend = k.let("bend", z_sq / chord**2)
-    edge = k.returns("edge_pull", edge_bent * bend + edge_straight * z_sq)
-    bent = k.let("bent", norm_bent + norm_signal * linear * (chord + mu_star_sq))
-    norm = k.returns("norm_pull", bent * bend + norm_straight * z_sq)
-    D0 = 1 + mu1_sq * w0
-    positive = (
-        (1 - inv_psi1 * psi2)
-        * (mu1_sq + mu_star_sq * D0)
-        * D0
-        / ((mu1_sq + mu_star_sq * D0**2) * z_sq * (mu1_sq + mu_star_sq * D**2))
-    )
+    norm = k.returns("norm_pull", gain_delta * x_over_K * x_over_h_w / spare)
+    positive = spare * K / x**2
     k.claim(positive * (edge - 1), curve.LAM_X)
-    k.claim(positive * norm, curve.V_X + MIN_NORM * curve.LAM_X)
+    k.claim(positive * norm, curve.V_X + norm0 * curve.LAM_X)
     return k
 
 
-def interpolator_point() -> Kernel:
-    k = Kernel(
-        "interpolator_point",
-        "The stationary point, λ, T̄, and the gain T̄ + λ𝒜 − ℛ.",
-        _INTERPOLATOR_CHART,
-    )
-    z, ratio = _offset(k)
-    E0, learnt, slope0, spare, norm0 = _anchor(k)
-    E = k.let("E", E0 * ratio)
-    kay = k.let("K", mu1_sq * E + mu_star_sq)
-    chord = k.let("chord", mu1_sq * E0 * E + mu_star_sq)
-    ex = k.let("x", z * chord / E)
-    k.claim(k.returns("m2", psi2 / ex), curve.M2)
-    k.claim(k.returns("m1", -ex / kay), curve.M1)
-    k.claim(k.returns("inv_D", E), 1 / D)
-    k.claim(k.returns("lam", kay * (spare / ex + inv_psi1)), curve.LAM)
-    k.claim(k.returns("value", (z - w0) * kay * (F * E + tau2) / (ratio * ex)), curve.V)
-    signal = k.let("signal", mu1_sq * E * slope0 + mu_star_sq * (mu1_sq * E0 + mu_star_sq))
-    mixed = k.let("mixed", F * E0 * signal + learnt * mu1_sq * mu_star_sq * tau2)
-    gain = mu1_sq * E0 * z * (mu1_sq * inv_psi1 * norm0 + mixed / (chord * slope0))
-    k.claim(k.returns("gain", gain), curve.V + MIN_NORM * curve.LAM - MIN_NORM_RISK)
+def chord_point() -> Kernel:
+    k, found_x = _on_chord("chord_point", BRANCH_POINT)
+    k.claim(k.returns("m1", -found_x / K), curve.M1)
+    k.claim(k.returns("m2", psi2 / found_x), curve.M2)
+    k.claim(k.returns("lam", K * (spare / found_x + inv_psi1)), curve.LAM)
+    k.claim(k.returns("value", (delta - w0) * K * (S0 + tau2) / found_x), curve.V)
+    excess = k.returns("excess", (K * C + tau2 * J) / G + inv_psi1 * K * norm0)
+    k.claim(excess, curve.V + norm0 * curve.LAM - tau2)
     return k
 
 
 def best_excess() -> Kernel:
-    k = Kernel("best_excess", "Risk less τ² of the interpolator at z < 0.", _INTERPOLATOR_CHART)
-    E = k.given("E", 1 / D)
-    norm = k.given("norm", -curve.V_X / curve.LAM_X)
-    k.takes(mu1_sq, mu_star_sq, inv_psi1, psi2, F, tau2)
-    share = k.let("share", mu1_sq * E / (mu1_sq * E + mu_star_sq))
-    feedback = k.let("feedback", psi2 * share**2)
-    direct = k.let("direct", F * E**2 + inv_psi1 * norm * (mu1_sq * E**2 + mu_star_sq))
-    excess = k.returns("excess", (direct + feedback * tau2) / (1 - feedback))
+    k = Kernel(
+        "best_excess",
+        "Risk less τ² of the interpolator at h > ψ₂.",
+        [*ANY_SPECTRUM, *INTERPOLATING],
+    )
+    minus_x, norm = k.given("minus_x", -x), k.given("norm", -curve.V_X / curve.LAM_X)
+    k.takes(SUMS, SIZES)
+    Q_over_K = k.let("Q_over_K", Q / K)
+    direct = k.let("direct", bias2 + inv_psi1 * norm * h_w)
+    excess = k.returns("excess", (K * direct + psi2 * Q_over_K * tau2) / (h_w + minus_x * Q_over_K))
     k.claim(excess, curve.V + curve.LAM * norm - tau2)
     return k
 
@@ -214,26 +149,21 @@ def best_excess() -> Kernel:
 def slack_best_excess() -> Kernel:
     k = Kernel(
         "slack_best_excess",
-        "The least risk of any interpolator, less τ²: V at λ = 0, where h = ψ₁.",
-        [*_INTERPOLATOR_CHART, (inv_psi1, 1 / h)],
+        "The least risk of any interpolator, less τ²: V at λ = 0.",
+        [*ANY_SPECTRUM, *INTERPOLATING],
     )
-    E, spare = k.given("E", 1 / D), k.given("spare", 1 - inv_psi1 * psi2)
-    k.takes(inv_psi1, psi2, F, tau2)
-    k.claim(k.returns("excess", (F * E + tau2 * inv_psi1 * psi2) / spare), curve.V - tau2)
-    k.claim(curve.LAM, sympy.S.Zero)
-    k.claim(curve.V, S / spare)
+    share, rest = k.given("share", psi2 / h), k.given("rest", 1 - psi2 / h)
+    k.takes(S0, tau2)
+    k.claim(k.returns("excess", (S0 + tau2 * share) / rest), curve.V - tau2)
     return k
 
 
-def far_end() -> Kernel:
-    """Claimed against the limits v → ∞ of 𝒰's formulas, in both cases where they are finite."""
-    k = Kernel("far_end", "The limit of λ, where μ₁ = 0 or ψ₁ = ∞, as x → ∞.", [])
-    k.takes(mu1_sq, mu_star_sq, inv_psi1)
-    limit = k.returns("lam", mu1_sq + inv_psi1 * mu_star_sq)
-    # x/g tends to 1, so λ has the limit of this rational function.
-    point, v = uniform_point(), sympy.Symbol("v")
-    rational = point.expressions(x=point.expressions()["g"])["lam"]
-    for vanishing in (mu1_sq, inv_psi1):
-        at_infinity = sympy.cancel(rational.subs(vanishing, 0).subs(v, 1 / v)).subs(v, 0)
-        k.claim(limit - vanishing * k.steps[0][1].diff(vanishing), at_infinity)
-    return k
+KERNELS = (
+    uniform_start,
+    uniform_pulls,
+    uniform_point,
+    chord_pulls,
+    chord_point,
+    best_excess,
+    slack_best_excess,
+)

@@ -44,6 +44,12 @@ FUNCTIONS_OF_W: list[Step] = [
     (S_w, _S.diff(w).subs(_D, D)),
 ]
 
+
+def in_w(expression: sympy.Expr) -> sympy.Expr:
+    """Write out the paper's D, K, h, S and their derivatives."""
+    return expression.subs(reversed(FUNCTIONS_OF_W))
+
+
 # The parametrisation by x. It ties w to x through h(w) = −ux.
 M1 = -x / K
 M2 = psi2 / (x + t)

@@ -25,7 +25,7 @@ _LATEX_NAMES = {
     "U": r"\mathcal{U}",
     "R_hat": r"\hat{\mathcal{R}}",
     "ball": "A",
-    **{f"g_{q}": rf"\partial_{{{sympy.latex(q)}}} g_0" for q in s.Q},
+    **{f"g_{q}": rf"\partial_{{{sympy.latex(q)}}} g_0" for q in s.Q_COMPONENTS},
 }
 
 

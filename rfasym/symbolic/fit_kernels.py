@@ -1,106 +1,142 @@
-"""The ridge fit's formulas, rewritten so that no step subtracts nearly equal numbers."""
+"""The ridge fit for any spectrum, rewritten so that no step subtracts nearly equal numbers."""
 
 import sympy
 
-from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.kernel import Kernel, Record
 from rfasym.symbolic import curve
+from rfasym.symbolic.records import ANY_SPECTRUM, GAPS, PATH_POINT, SIZES, SUMS
 from rfasym.symbolic.symbols import (
-    D,
-    F,
+    S0,
+    B,
+    Q,
+    S,
+    S_w,
+    bias2,
+    gap1,
+    gap2,
     h,
+    h_w,
     inv_psi1,
-    mu1_sq,
-    mu_star_sq,
     psi2,
     tau2,
     w,
 )
 
-
-def in_w(expression: sympy.Expr) -> sympy.Expr:
-    """Write out D, K, h, S and their derivatives."""
-    return expression.subs(reversed(curve.FUNCTIONS_OF_W))
-
-
-def invert_h() -> Kernel:
-    k = Kernel(
-        "invert_h",
-        "w from h, as two fractions; the first is free of cancellation where `linear` > 0.",
-        curve.FUNCTIONS_OF_W,
-    )
-    k.takes(h, mu1_sq, mu_star_sq)
-    linear = k.returns("linear", mu1_sq * (1 - h) + mu_star_sq)
-    bottom = k.returns("bottom_if_negative", 2 * mu1_sq * mu_star_sq)
-    top = k.returns("top_if_positive", 2 * h)
-    root = k.root("root", linear**2 + top * bottom, mu1_sq / D + mu_star_sq * D)
-    k.claim(top / k.returns("bottom_if_positive", root + linear), w)
-    k.claim(k.returns("top_if_negative", root - linear) / bottom, w)
-    k.claim(bottom * w**2 + 2 * linear * w, top)
-    return k
+_CHART = [*ANY_SPECTRUM, *GAPS]
+_RISK = curve.FIT_RISK.subs(S, S0 + tau2)
+_FIT = Record.of(
+    "FitValues",
+    "𝒜, ℛ − τ² as `excess`, its parts from signal and unit noise, and the training error.",
+    *sympy.symbols("norm bias variance excess train_error"),
+)
 
 
-def ridge_path() -> Kernel:
-    top = sympy.Symbol("h_max")
-    k = Kernel("ridge_path", "h and its distances from ψ₁ and ψ₂, from h/(h_max − h).", [])
-    odds = k.given("odds", h / (top - h))
-    k.takes(top)
-    spare1, spare2 = k.given("spare1", 1 - inv_psi1 * top), k.given("spare2", psi2 - top)
+def path_gaps() -> Kernel:
+    k = Kernel("path_gaps", "The gaps where h lies `rest` below the ridge path's end.", GAPS)
+    end = sympy.Symbol("h_end")
+    rest = k.given("rest", end - h)
+    spare1, spare2 = k.given("spare1", 1 - inv_psi1 * end), k.given("spare2", psi2 - end)
     k.takes(inv_psi1)
-    rest = k.let("rest", top / (1 + odds))
-    k.claim(k.returns("h", rest * odds), h)
-    k.claim(k.returns("gap1", spare1 + inv_psi1 * rest), 1 - inv_psi1 * h)
-    k.claim(k.returns("gap2", spare2 + rest), psi2 - h)
+    k.claim(k.returns("gap1", spare1 + inv_psi1 * rest), gap1)
+    k.claim(k.returns("gap2", spare2 + rest), gap2)
     return k
-
-
-def _on_ridge_path(name: str, summary: str) -> tuple[Kernel, sympy.Symbol, sympy.Symbol]:
-    k = Kernel(name, summary, curve.FUNCTIONS_OF_W)
-    k.takes(w, h)
-    return k, k.given("gap1", 1 - inv_psi1 * h), k.given("gap2", psi2 - h)
 
 
 def ridge_at() -> Kernel:
-    k, gap1, gap2 = _on_ridge_path("ridge_at", "The ridge whose fit lies at this point.")
-    k.takes(psi2)
+    k = Kernel("ridge_at", "The ridge whose fit lies at this point.", _CHART)
+    k.takes(PATH_POINT, SIZES)
     k.claim(k.returns("ridge", gap1 * gap2 / (psi2 * w)), curve.RIDGE)
     return k
 
 
+def _scaled(k: Kernel) -> tuple[sympy.Symbol, sympy.Symbol, sympy.Symbol]:
+    """k = wh′, q = h − k and 1/Δ, with Δ divided through by ψ₁."""
+    k.takes(PATH_POINT, SUMS, SIZES)
+    slope, q = k.let("k", w * h_w), k.let("q", w * w * Q)
+    return slope, q, k.let("inv_Delta", 1 / (gap1 * gap2 + slope * (gap1 + inv_psi1 * gap2)))
+
+
 def fit() -> Kernel:
-    k, gap1, gap2 = _on_ridge_path("fit", "𝒜, ℛ − τ² and its parts, and the training error.")
-    k.takes(mu1_sq, mu_star_sq, inv_psi1, psi2, F, tau2)
-    E = k.let("E", 1 / (1 + mu1_sq * w))
-    linear_part = k.let("linear_part", mu1_sq * E**2)
-    slope = k.let("h_w", linear_part + mu_star_sq)
-    wh = k.let("k", w * slope)
-    scale = k.let("scale", 1 / (gap1 * gap2 + wh * (gap1 + inv_psi1 * gap2)))
-    norm = scale * w**2 * (slope * (F * E + tau2) + F * linear_part * gap2)
-    k.claim(k.returns("norm", norm), curve.FIT_NORM)
-    bias = k.returns("bias", scale * psi2 * E * (gap1 * E + inv_psi1 * wh))
-    learnt = k.let("learnt", mu1_sq * w * E)
-    variance = k.returns("variance", scale * (gap1 * learnt**2 + inv_psi1 * wh * h))
-    excess = k.returns("excess", F * bias + tau2 * variance)
-    k.claim(bias, in_w(curve.FIT_RISK).diff(F))
-    k.claim(variance, in_w(curve.FIT_RISK).diff(tau2) - 1)
-    k.claim(excess, curve.FIT_RISK - tau2)
+    k = Kernel("fit", "The ridge fit at a point of its path.", _CHART, _FIT)
+    slope, q, inv_delta = _scaled(k)
+    k.claim(k.returns("norm", inv_delta * w**2 * (h_w * (S0 + tau2) + B * gap2)), curve.FIT_NORM)
+    bias = k.returns("bias", inv_delta * psi2 * (gap1 * bias2 + inv_psi1 * slope * S0))
+    variance = k.returns("variance", inv_delta * (gap1 * q + inv_psi1 * slope * h))
+    excess = k.returns("excess", bias + tau2 * variance)
+    k.claim(bias, _RISK.subs(tau2, 0))
+    k.claim(variance, _RISK.diff(tau2) - 1)
+    k.claim(excess, _RISK - tau2)
     unfitted = k.let("unfitted", gap2 / psi2)
     k.claim(k.returns("train_error", (excess + tau2) * unfitted**2), curve.FIT_TRAIN_ERROR)
     return k
 
 
-def risk_balance() -> Kernel:
-    k, gap1, gap2 = _on_ridge_path("risk_balance", "Above 1 where less ridge would raise ℛ.")
-    excess = k.given("excess", curve.FIT_RISK - tau2)
-    k.takes(mu1_sq, mu_star_sq, inv_psi1, psi2, F, tau2)
-    denominator = k.let("D", 1 + mu1_sq * w)
-    slope = k.let("h_w", mu1_sq / denominator**2 + mu_star_sq)
-    crowding = k.let(
-        "crowding", mu1_sq**2 * gap1 + inv_psi1 * (slope * denominator) ** 2 * denominator
+def saturated_fit() -> Kernel:
+    """As w → ∞ with no flat part, h = P − M/w and S0 = σ₀² + N₀/w to first order."""
+    k = Kernel(
+        "saturated_fit", "The least-squares fit on a spectrum of rank below n and N.", GAPS, _FIT
     )
-    width = k.let("width", inv_psi1 * mu1_sq * (mu1_sq * gap2 * excess + F * mu_star_sq * psi2))
-    rise = k.let("rise", w * (width + crowding * (excess + tau2)))
-    fall = k.let("fall", mu1_sq * (F * psi2 + inv_psi1 * mu1_sq * w * tau2 * h))
-    balance = k.returns("balance", rise / fall)
-    delta = gap1 * gap2 + w * slope * (gap1 + inv_psi1 * gap2)
-    k.claim(2 * fall * (balance - 1) / (delta * D**3), in_w(curve.FIT_RISK).diff(w))
+    inverse_mass, target_norm, unlearnable = sympy.symbols("inverse_mass target_norm unlearnable")
+    k.takes(PATH_POINT, inverse_mass, target_norm, unlearnable, SIZES)
+    inv_w = sympy.Symbol("inv_w")
+    far = {h_w: inverse_mass * inv_w**2, S_w: -target_norm * inv_w**2, w: 1 / inv_w}
+    far[S] = tau2 + unlearnable + target_norm * inv_w
+    norm, risk, error = (
+        sympy.cancel(each.subs(far)).subs(inv_w, 0)
+        for each in (curve.FIT_NORM, curve.FIT_RISK, curve.FIT_TRAIN_ERROR)
+    )
+    noise = k.let("noise", tau2 + unlearnable)
+    k.claim(k.returns("norm", (noise * inverse_mass / gap2 + target_norm) / gap1), norm)
+    bias, variance = k.returns("bias", unlearnable * psi2 / gap2), k.returns("variance", h / gap2)
+    k.claim(bias, risk.subs(tau2, 0))
+    k.claim(variance, risk.diff(tau2) - 1)
+    k.claim(k.returns("excess", bias + tau2 * variance), risk - tau2)
+    k.claim(k.returns("train_error", noise * gap2 / psi2), error)
     return k
+
+
+def variance_terms() -> Kernel:
+    """Adlam and Pennington's terms. The features' share is what vanishes at ψ₁ = ∞, at this w."""
+    k = Kernel("variance_terms", "ℛ − τ² − bias2, by the source of its randomness.", _CHART)
+    k.takes(gap1, gap2)
+    slope, q, wB = k.given("k", w * h_w), k.given("q", h - w * h_w), k.given("wB", w * B)
+    k.takes(bias2, SIZES)
+    share = k.let("k_over_N", slope * inv_psi1)
+    free1, free2 = k.let("free1", gap1 + share), k.let("free2", gap2 + slope)
+    inv_delta = k.let("inv_Delta", 1 / (gap1 * free2 + gap2 * share))
+    crossed = k.let("crossed", psi2 * slope * share * inv_delta / free2)
+    sample = k.returns("var_sample", bias2 * q / free2)
+    features = k.returns("var_features", wB * share / free1)
+    both = k.returns(
+        "var_both", bias2 * crossed + features * (q * free1 + slope * share) * inv_delta
+    )
+    noise = k.returns("var_noise", tau2 * q / free2)
+    noiseless, wide = _RISK.subs(tau2, 0), _RISK.subs(inv_psi1, 0)
+    k.claim(sample, wide.subs(tau2, 0) - bias2)
+    k.claim(features, -w * S_w * w * h_w / (1 / inv_psi1 - q))
+    k.claim(both, noiseless - bias2 - sample - features)
+    k.claim(noise, wide - wide.subs(tau2, 0) - tau2)
+    k.claim(k.returns("var_noise_features", tau2 * crossed), _RISK - tau2 - noiseless - noise)
+    return k
+
+
+def risk_balance() -> Kernel:
+    h_ww, S_ww = sympy.symbols("h_ww S_ww")
+    k = Kernel("risk_balance", "Above 1 where less ridge would raise ℛ.", _CHART)
+    slope, _, inv_delta = _scaled(k)
+    risk = k.given("risk", curve.FIT_RISK)
+    # Over a spectrum these are Σ mξ²w²/D³ and Σ vξw/D³.
+    h_bend, S_bend = (
+        k.given("h_bend", -(w**2) * h_ww / 2),
+        k.given("S_bend", w * B - w**2 * S_ww / 2),
+    )
+    rise = k.let("rise", risk * (h_bend * (gap1 + inv_psi1 * gap2) + inv_psi1 * slope**2))
+    fall = k.let("fall", psi2 * (inv_psi1 * h_bend * (S0 + tau2) + gap1 * S_bend))
+    balance = k.returns("balance", rise / fall)
+    R = curve.FIT_RISK
+    R_w = curve.d_dw(R) + h_ww * R.diff(h_w) + S_ww * R.diff(S_w)
+    k.claim(2 * fall * inv_delta * (balance - 1) / w, R_w)
+    return k
+
+
+KERNELS = (path_gaps, ridge_at, fit, saturated_fit, variance_terms, risk_balance)

@@ -12,10 +12,12 @@ from sympy.polys.fields import field
 
 from rfasym.codegen.kernel import Kernel
 from rfasym.codegen.proof import evaluate
-from rfasym.symbolic import bound_kernels, fit_kernels
+from rfasym.symbolic import bound_kernels, fit_kernels, limit_kernels
+from rfasym.symbolic.curve import in_w
 from rfasym.symbolic.law import Law, Term
+from rfasym.symbolic.records import SUMS
 from rfasym.symbolic.series import Series
-from rfasym.symbolic.symbols import F, K, alpha, ball, mu1_sq, mu_star_sq, tau2, w
+from rfasym.symbolic.symbols import F, K, alpha, ball, h, mu1_sq, mu_star_sq, tau2, w
 
 # 𝒰's coordinate v stays of order 1, with root_g = √(−h). 𝒯's grows as z = scaled_z/ε.
 v, _root_g, _scaled_z = sympy.symbols("v root_g scaled_z")
@@ -55,8 +57,13 @@ class _Expansion:
         self.model = {symbol.name: _constant(symbol) for symbol in (mu1_sq, mu_star_sq)}
         self.model |= {"F": _constant(F * int(has_signal)), "tau2": _constant(tau2 * int(noisy))}
         self.model |= {"psi2": _constant(1, -2), "inv_psi1": _constant(0), "spare": _constant(1)}
+        self.model["unlearnable"] = _constant(0)
         self.noise = tau2 * int(noisy)
         self.fit = self._fit(_FIT_ORDERS)
+
+    def _sums(self, inv_D: Series) -> dict[str, Series]:
+        found = _run(limit_kernels.limit_sums(), self.model | {"E": inv_D})
+        return self.model | {name: found[name] for name in SUMS.fields}
 
     def _fit(self, orders: int) -> dict[str, Series]:
         """The minimum-norm interpolator: w solves w = ψ₂/K(w), and each pass gains an order."""
@@ -64,16 +71,20 @@ class _Expansion:
         symbols = {symbol: self.model[symbol.name] for symbol in (mu1_sq, mu_star_sq)}
         solved = Series.of({-2: _FIELD(1 / mu_star_sq)}, order=0)
         for _ in range(orders - 1):
-            solved = psi2 * evaluate(1 / fit_kernels.in_w(K), symbols | {w: solved}, _constant)
+            solved = psi2 * evaluate(1 / in_w(K), symbols | {w: solved}, _constant)
         point = {"w": solved, "h": psi2, "gap1": _constant(1), "gap2": _constant(0)}
-        return _run(fit_kernels.fit(), self.model | point)
+        sums = self._sums((_constant(1) + self.model["mu1_sq"] * solved) ** -1)
+        return _run(fit_kernels.fit(), sums | point)
 
     def uniform(self, balls: Terms, limit: sympy.Expr) -> Law:
-        kernel = bound_kernels.uniform_point()
-        g = sympy.factor(kernel.expressions()["g"])
+        minus_w = v / (1 + mu1_sq * v)
+        g = sympy.factor(-in_w(h).subs(w, -minus_w))
         # √(g²/4 + gψ₂), by the binomial series.
         root = Series.of({-1: _FIELD(_root_g), 1: _FIELD(_root_g * g / 8)}, order=3)
-        point = _run(kernel, self.model | {"v": _constant(v), "root": root})
+        point = _run(
+            bound_kernels.uniform_point(),
+            self._sums(_constant(1 + mu1_sq * v)) | {"minus_w": _constant(minus_w), "root": root},
+        )
         value = _terms(point["excess" if limit != 0 else "value"])
         terms = _combine(value, _terms(point["lam"]), balls)[:2]
         terms = [(exponent, _with_root(constant, g)) for exponent, constant in terms]
@@ -83,13 +94,11 @@ class _Expansion:
 
     def interpolating(self, rooms: Terms) -> Law:
         fit, z = self._fit(_BOUND_ORDERS), _constant(_scaled_z, -1)
-        offset = {"z": z, "ratio": _constant(1) + self.model["mu1_sq"] * z}
-        anchor = {"w0": fit["w"], "norm0": fit["norm"]}
-        point = _run(bound_kernels.interpolator_point(), self.model | offset | anchor)
+        offset = {"z": z, "D0_over_D": _constant(1) + self.model["mu1_sq"] * z}
+        anchor = {"w0": fit["w"], "norm0": fit["norm"], "excess0": fit["excess"]}
+        point = _run(limit_kernels.interpolator_point(), self.model | offset | anchor)
         terms = []
-        for exponent, constant in _combine(
-            _terms(fit["excess"] + point["gain"]), _terms(point["lam"]), rooms
-        ):
+        for exponent, constant in _combine(_terms(point["excess"]), _terms(point["lam"]), rooms):
             if constant.has(_scaled_z):
                 # P/z + c + Qz has the minimum c + 2√(PQ).
                 times_z = sympy.Poly(sympy.cancel(constant * _scaled_z), _scaled_z)

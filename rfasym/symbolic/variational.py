@@ -3,8 +3,8 @@
 import sympy
 
 from rfasym.symbolic.symbols import (
+    Q_COMPONENTS,
     F,
-    Q,
     lam,
     m1,
     m2,
@@ -40,7 +40,7 @@ BRACKET = (
 STATIONARITY = (BRACKET.diff(m1), BRACKET.diff(m2))
 
 # At a stationary point the total derivative of g₀ in q is the bracket's partial one.
-GRADIENT = {component: BRACKET.diff(component) for component in Q}
+GRADIENT = {component: BRACKET.diff(component) for component in Q_COMPONENTS}
 
 # t = ψ₂ gives Ū and t = 0 gives T̄. Assumptions 4 and 5 misprint s₂ as μ⋆²; Remark 1 has it right.
 REMARK_1_POINT = {s1: mu_star_sq - lam * psi1, s2: mu1_sq, t1: t, t2: 0, p: 0, xi: 0}

@@ -2,14 +2,18 @@
 
 import sympy
 
-from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.kernel import Kernel, Record
 from rfasym.symbolic import curve, variational
-from rfasym.symbolic.symbols import D, Q, m1, m2, mu1_sq, mu_star_sq, psi1, psi2, xi
+from rfasym.symbolic.symbols import Q_COMPONENTS, D, m1, m2, mu1_sq, mu_star_sq, psi1, psi2, xi
+
+_BLOCKS = Record.of(
+    "Blocks", "What fixes the block matrix.", *Q_COMPONENTS, mu1_sq, mu_star_sq, psi1, psi2
+)
 
 
 def _verbatim(name: str, summary: str, results: dict[str, sympy.Expr]) -> Kernel:
     k = Kernel(name, summary, [])
-    k.takes(m1, m2, xi, *Q, mu1_sq, mu_star_sq, psi1, psi2)
+    k.takes(m1, m2, xi, _BLOCKS)
     shared, reduced = sympy.cse(list(results.values()), sympy.numbered_symbols("c"))
     steps: dict[sympy.Symbol, sympy.Symbol] = {}
     for symbol, expression in shared:
@@ -43,3 +47,6 @@ def curve_gradient() -> Kernel:
     for (name, slope), form in zip(variational.GRADIENT.items(), forms, strict=True):
         k.claim(k.returns(f"g_{name}", form), slope.subs(variational.REMARK_1_POINT))
     return k
+
+
+KERNELS = (stationarity, bracket_parts, curve_gradient)

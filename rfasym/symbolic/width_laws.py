@@ -5,10 +5,9 @@ from functools import cache
 import sympy
 
 from rfasym.symbolic import curve
-from rfasym.symbolic.bound_kernels import w0
-from rfasym.symbolic.fit_kernels import in_w
+from rfasym.symbolic.curve import in_w
 from rfasym.symbolic.law import Law
-from rfasym.symbolic.symbols import alpha, ball, h, inv_psi1, psi2, t, w, x
+from rfasym.symbolic.symbols import alpha, ball, h, inv_psi1, psi2, t, w, w0, x
 
 _EXPONENTS = (sympy.Integer(-1), sympy.Integer(-2))
 

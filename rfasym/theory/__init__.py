@@ -1,1 +1,1 @@
-"""The generated formulas and the solver that runs them."""
+"""The curve of a theory, and everything that is read off it."""

@@ -3,53 +3,61 @@
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.status import Status
+from rfasym.solver.cases import Cases, withheld
+from rfasym.solver.roots import find_balance
 from rfasym.theory import formulas
-from rfasym.theory.bounds import interpolating_cases
-from rfasym.theory.branches import Interpolating
-from rfasym.theory.model import Cases, Model, Values
-from rfasym.theory.roots import find_balance
+from rfasym.theory.bounds import Bound, from_fit, interpolator_cases
+from rfasym.theory.fit import Fit
+from rfasym.theory.interface import Interpolating, Theory
 
 
-def _balance(rise: Array, inverse_room: Array, mu1_sq: Array, *constants: Array) -> Array:
-    """In the coordinate rise = (w − w0)/D0."""
-    ratio = 1 / (1 + mu1_sq * rise)
-    edge_pull, norm_pull = formulas.interpolator_pulls(-rise * ratio, ratio, *constants)
-    balance: Array = edge_pull + norm_pull * inverse_room
-    return balance
+def least_unlearnt(theory: Theory, w: Array) -> Array:
+    """S − τ² at h = capacity, whose w this is: the least excess risk of any a."""
+    at_w = theory.sums(theory.inv_D(theory.finite(w))).S0
+    return np.asarray(np.where(w == np.inf, theory.facts.unlearnable, at_w))
 
 
-def _search(model: Model, room: Array, w0: Array, norm0: Array, end: Array) -> Values:
-    branch = Interpolating(model, w0, norm0)
-    arguments = [1 / room, *branch.constants]
-    start = branch.start(arguments[0])
-    rise = find_balance(_balance, arguments, start, model.math, slope=2, limit=end)
-    E = 1 / ((1 + model.mu1_sq * w0) * (1 + model.mu1_sq * rise))
-    return {"excess": formulas.best_excess(E, norm0 + room, *model.parameters)}
+def resolved(theory: Theory, least: Bound) -> Bound:
+    """Past the horizon the excess is only known to be small, which may be enough beside τ²."""
+    past = least.inv_D * (1 + theory.facts.top * theory.facts.horizon) < 1
+    shows = least.excess > theory.math.accuracy * theory.tau2 / 4
+    return withheld(least, past & shows, theory.math, Status.past_spectrum)
 
 
-def _roomy(model: Model, room: Array, w0: Array, norm0: Array) -> Values:
-    """The path ends at λ = 0, where h = ψ₁; a ball with more room than that needs is slack."""
-    a, _, inv_psi1, psi2, F, tau2 = model.parameters
-    kernel = inv_psi1 == 0
-    w1 = model.w_at(np.where(kernel, 2 * psi2, model.psi1))
-    ratio = np.where(kernel, 0, (1 + a * w0) / (1 + a * w1))
-    z = np.where(kernel, -1 / a, (w0 - w1) / (1 + a * w1))
-    constants = Interpolating(model, w0, norm0).constants[1:]
-    edge_pull, norm_pull = formulas.interpolator_pulls(z, ratio, *constants)
-    slack = formulas.slack_best_excess(
-        ratio / (1 + a * w0), model.spare(psi2), inv_psi1, psi2, F, tau2
+def _balance(rise: Array, branch: Interpolating, room: Array) -> Array:
+    pulls, _ = branch.past(rise)
+    return np.asarray(pulls.norm_pull / ((1 - pulls.edge_pull) * room))
+
+
+def _search(branch: Interpolating, room: Array, end: Array) -> Bound:
+    theory, w0 = branch.theory, branch.anchor.w0
+    rise = find_balance(_balance, (branch, room), w0, theory.math, slope=2, limit=end)
+    inv_D, norm = theory.inv_D(w0 + rise), branch.anchor.norm0 + room
+    excess = formulas.best_excess(branch.past(rise)[1], norm, theory.sums(inv_D), theory.sizes)
+    return Bound(excess, excess + theory.tau2, inv_D)
+
+
+def _roomy(theory: Theory, room: Array, ridgeless: Fit) -> Bound:
+    """The path ends at λ = 0, where h = capacity; a ball that reaches further is slack."""
+    h, branch = theory.capacity, from_fit(theory, ridgeless)
+    w1 = theory.w_or_end(h)
+    end, rest = (
+        theory.finite(w1) - ridgeless.w,
+        theory.math.where(h == np.inf, 1, (h - theory.n) / h),
     )
-    end = np.where(kernel, model.math.number(np.inf), (w1 - w0) / (1 + a * w0))
-    cases = Cases(model, "excess")
-    cases.set(edge_pull + norm_pull / room <= 1, excess=slack)
-    cases.solve(True, _search, room, w0, norm0, end)
-    return cases.values
+    slack = formulas.slack_best_excess(theory.n / h, rest, least_unlearnt(theory, w1), theory.tau2)
+    cases = Cases(branch, Bound)
+    at_end = Bound(slack, slack + theory.tau2, theory.inv_D(theory.finite(w1)))
+    cases.set(_balance(end, branch, room) <= 1, at_end)
+    cases.solve(True, _search, room, end)
+    return resolved(theory, cases.result())
 
 
-def best_interpolator(model: Model, room: Array, least: Values) -> Values:
-    """inf R − τ² over the interpolators in the ball, as `excess`."""
-    cases = interpolating_cases(model, room, "excess")
+def best_interpolator(theory: Theory, room: Array, ridgeless: Fit) -> Bound:
+    cases = interpolator_cases(theory, room, ridgeless)
     # With μ₁ = 0 the risk grows with the norm alone, so the least norm is best.
-    cases.set((room == 0) | (model.mu1_sq == 0) | (least["norm"] == 0), excess=least["excess"])
-    cases.solve(True, _roomy, room, least["w"], least["norm"])
-    return cases.values
+    is_best = (room == 0) | (theory.facts.top == 0) | (ridgeless.norm == 0)
+    cases.set(is_best, Bound(ridgeless.excess, ridgeless.excess + theory.tau2))
+    cases.solve(True, _roomy, room, ridgeless)
+    return cases.result()

@@ -1,135 +1,175 @@
 """𝒰, 𝒯 and their spectral edges: the dual minimisation, and the cases that need no search."""
 
-from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.status import Status
+from rfasym.solver.cases import Cases, withheld
+from rfasym.solver.roots import find_balance, is_sharp
 from rfasym.theory import formulas
-from rfasym.theory.branches import Branch, Interpolating, Uniform
-from rfasym.theory.model import Cases, Model, Values, withhold
-from rfasym.theory.roots import find_balance, is_sharp
-
-_DETAILS = ("lam", "m1", "m2")
+from rfasym.theory.fit import Fit
+from rfasym.theory.formulas import Anchor, BranchPoint
+from rfasym.theory.interface import Branch, Interpolating, Theory, Uniform
 
 
-def _runs_to_far_end(model: Model, ball: Array) -> Array:
-    """Where the balance stays below 1, so that the minimum is at x = ∞. The same for 𝒰 and 𝒯."""
-    a, b, inv_psi1, psi2, F, tau2 = model.parameters
-    flat = a == 0
-    possible: Array = flat | ((F == 0) & (inv_psi1 == 0))
-    if possible.any():
-        # With μ₁ = 0 the limit is reached from A = 𝒜 on, and rounding must not lose α = 1.
-        capacity = np.where(
-            flat, b * model.spare(psi2) * (1 + 32 * model.math.rounding), a * (1 - psi2)
-        )
-        possible &= psi2 * (F + tau2) / ball <= capacity
-    return possible
+class Bound(NamedTuple):
+    """An extreme risk over the ball, as it is and less τ², and where on the curve it lies."""
+
+    excess: Any = np.nan
+    risk: Any = np.nan
+    inv_D: Any = np.nan
+    lam: Any = np.nan
+    m1: Any = np.nan
+    m2: Any = np.nan
+    status: Any = 0
 
 
-def _far_end(model: Model, ball: Array) -> Values:
-    lam = formulas.far_end(model.mu1_sq, model.mu_star_sq, model.inv_psi1)
-    excess = model.F + lam * ball
-    flat = model.mu1_sq == 0
-    m1 = np.where(flat, model.math.number(-np.inf), -1 / np.where(flat, 1, model.mu1_sq))
-    m2 = model.math.full(model.size, 0)
-    return {"bound": excess + model.tau2, "excess": excess, "lam": lam, "m1": m1, "m2": m2}
+class Room(NamedTuple):
+    """How far the ball exceeds the least norm of an interpolator, and that figure's error."""
+
+    size: Array
+    blur: Array
 
 
-def _minimise(branch: Branch, room: Array, details: bool) -> tuple[Values, Array]:
-    """The stationary point for this much norm, and where its own digits are in doubt."""
-    math, inverse_room = branch.model.math, 1 / room
-    arguments = [inverse_room, *branch.constants]
-    start = branch.start(inverse_room)
-    y = find_balance(
-        branch.balance, arguments, start, math, slope=branch.power, half_digits=not details
+class Root(NamedTuple):
+    y: Any = np.nan
+    is_far: Any = 0
+    status: Any = 0
+
+
+class Edge(NamedTuple):
+    lam: Any = np.nan
+    y: Any = np.nan
+    status: Any = 0
+
+
+def far_y(theory: Theory, w0: Array | int) -> Array:
+    """The coordinate at which the curve has reached its limit, at the pole or at w = −∞."""
+    top = theory.facts.top
+    scale = np.where(top == 0, theory.at_zero.K / theory.n, top)
+    return np.asarray((w0 + 1 / scale) * theory.math.far)
+
+
+def _balance(y: Array, branch: Branch, inverse_room: Array) -> Array:
+    return branch.balance(y, inverse_room)
+
+
+def _search(branch: Branch, inverse_room: Array, sharp: bool) -> Root:
+    arguments, math, start = (branch, inverse_room), branch.math, branch.start(inverse_room)
+    return Root(
+        find_balance(_balance, arguments, start, math, slope=branch.power, half_digits=not sharp)
     )
-    blunt = ~is_sharp(branch.balance, arguments, y, math) if details else np.zeros(0, dtype=bool)
-    return branch.point(y), blunt
 
 
-def _search_uniform(model: Model, ball: Array, details: bool) -> Values:
-    point, blunt = _minimise(Uniform(model), ball, details)
-    penalty = point["lam"] * ball
-    point |= {"bound": point["value"] + penalty, "excess": point["excess"] + penalty}
-    return withhold(point, blunt, model.math, *_DETAILS)
+def _far_end_or_search(branch: Branch, inverse_room: Array, sharp: bool) -> Root:
+    y = far_y(branch.theory, branch.anchor.w0)
+    cases = Cases(branch, Root)
+    # With μ₁ = 0 the balance tends to exactly 1 at α = 1, which rounding must not lose.
+    cases.set(branch.balance(y, inverse_room) <= 1 + 32 * branch.theory.rounding, Root(y, 1))
+    cases.solve(True, _search, inverse_room, sharp)
+    return cases.result()
 
 
-def uniform_bound(model: Model, ball: Array, details: bool) -> Values:
-    """𝒰 as `bound`, 𝒰 − τ² as `excess` and, with `details`, the optimal λ and (m₁,m₂)."""
-    cases = Cases(model, "bound", "excess", *_DETAILS[: 3 * details])
-    cases.set(ball != ball)
-    cases.set(ball == 0, bound=0, excess=-model.tau2, lam=np.inf, m1=0, m2=1)
-    cases.set(ball == np.inf, bound=np.inf, excess=np.inf)
-    cases.solve(_runs_to_far_end(model, np.where(cases.open, ball, 1)), _far_end, ball)
-    cases.solve(True, partial(_search_uniform, details=details), ball)
-    return cases.values
+def _root(branch: Branch, inverse_room: Array, sharp: bool) -> Root:
+    """Where the balance is 1, or the curve's far end if it stays below 1."""
+    facts = branch.theory.facts
+    no_pole = (facts.top_energy == 0) | (inverse_room == 0)
+    may_stay_below = (facts.top == 0) | (no_pole & (branch.theory.sizes.inv_N == 0))
+    cases = Cases(branch, Root)
+    cases.solve(may_stay_below, _far_end_or_search, inverse_room, sharp)
+    cases.solve(True, _search, inverse_room, sharp)
+    return cases.result()
 
 
-def _search_interpolating(
-    model: Model, room: Array, blur: Array, w0: Array, norm0: Array, excess0: Array, details: bool
-) -> Values:
-    point, blunt = _minimise(Interpolating(model, w0, norm0), room, details)
-    point["excess"] = excess0 + point["gain"] + point["lam"] * room
-    withhold(point, blunt, model.math, *_DETAILS)
-    # λ is d𝒯/dA, so this is what the room's own error does to 𝒯.
-    return withhold(point, point["lam"] * blur > model.math.accuracy * point["excess"], model.math)
+def _point_at(branch: Branch, root: Root) -> BranchPoint:
+    """At the far end m₂ is exactly 0, and with no eigenvalue above 0 the point is that of η = 0."""
+    point, far, theory = branch.point(root.y), root.is_far != 0, branch.theory
+    if not far.any():
+        return point
+    point, sums = point._replace(m2=theory.math.where(far, 0, point.m2)), theory.at_zero
+    lam = formulas.free_excess(1, sums._replace(bias2=0), theory.sizes)
+    excess = formulas.free_excess(branch.anchor.norm0, sums, theory.sizes)
+    free = BranchPoint(theory.math.number(-np.inf), point.m2, lam, sums.S0 + theory.tau2, excess)
+    flat = far & (theory.facts.top == 0)
+    return BranchPoint._make(np.where(flat, *pair) for pair in zip(free, point, strict=True))
 
 
-def interpolating_cases(model: Model, room: Array, *names: str) -> Cases:
-    """The cases in which the ball holds no interpolator, or only a = 0, already settled."""
-    cases = Cases(model, *names)
-    narrow = model.psi1 <= model.psi2
+def _minimise(branch: Branch, room: Array, details: bool) -> Bound:
+    """The bound is stationary in y, so only the details need all of the root's digits."""
+    math, inverse_room = branch.math, 1 / room
+    root = _root(branch, inverse_room, details)
+    point, status = _point_at(branch, root), root.status
+    risk = point.value + point.lam * (branch.anchor.norm0 + room)
+    found = Bound(point.excess + point.lam * room, risk, branch.inv_D(root.y), point.lam)
+    if details:
+        blunt = (root.is_far == 0) & ~is_sharp(_balance, (branch, inverse_room), root.y, math)
+        lam, m1, m2 = (math.where(blunt, np.nan, each) for each in (point.lam, point.m1, point.m2))
+        found = found._replace(lam=lam, m1=m1, m2=m2)
+        status = status | blunt * Status.needs_digits.bit
+    return found._replace(status=status)
+
+
+def uniform_bound(theory: Theory, ball: Array, details: bool) -> Bound:
+    cases = Cases(Uniform.of(theory), Bound)
+    cases.set(ball != ball, Bound())
+    cases.set(ball == 0, Bound(-theory.tau2, 0, lam=np.inf, m1=0, m2=1))
+    cases.set(ball == np.inf, Bound(np.inf, np.inf))
+    cases.solve(True, _minimise, ball, details)
+    return cases.result()
+
+
+def from_fit(theory: Theory, ridgeless: Fit) -> Interpolating:
+    anchor = Anchor(ridgeless.w, ridgeless.gap1, ridgeless.norm)
+    return theory.interpolating(anchor, ridgeless.excess)
+
+
+def interpolator_cases(theory: Theory, room: Array, ridgeless: Fit) -> Cases[Theory, Bound]:
+    """With the cases settled in which the ball holds no interpolator, or only one function."""
+    cases = Cases(theory, Bound)
+    narrow = theory.capacity <= theory.n
     if narrow.any():
-        only_zero = narrow & (model.F == 0) & (model.tau2 == 0)
-        cases.set(only_zero, "only_zero" if "lam" in names else None, excess=0)
-        cases.set(narrow, "no_interpolator")
-    cases.set(room != room, "needs_digits")
-    cases.set(room < 0, "ball_too_small")
+        noiseless = theory.tau2 + theory.facts.unlearnable == 0
+        exact = noiseless & (theory.facts.rank < theory.N)
+        nothing = narrow & noiseless & (theory.at_zero.S0 == 0)
+        cases.set(nothing, Bound(0, 0, status=Status.only_zero.bit))
+        cases.set(narrow & ~exact, Bound(status=Status.no_interpolator.bit))
+        cases.set(narrow & (room >= 0), Bound(0, 0, status=Status.one_interpolator.bit))
+    cases.set(ridgeless.norm != ridgeless.norm, Bound(status=ridgeless.status))
+    cases.set(room != room, Bound(status=Status.needs_digits.bit))
+    cases.set(room < 0, Bound(status=Status.ball_too_small.bit))
     return cases
 
 
-def interpolator_bound(
-    model: Model, room: Array, blur: Array, least: Values, details: bool
-) -> Values:
-    """𝒯 − τ² as `excess`, for a ball `room` ± `blur` above the ridgeless fit `least`."""
-    cases = interpolating_cases(model, room, "excess", *_DETAILS[: 3 * details])
-    cases.set(room == 0, excess=least["excess"], lam=np.inf, m1=0, m2=np.inf)
-    ball = np.where(cases.open, least["norm"] + room, 1)
-    cases.solve((model.mu1_sq == 0) | _runs_to_far_end(model, ball), _far_end, ball)
-    search = partial(_search_interpolating, details=details)
-    cases.solve(True, search, room, blur, least["w"], least["norm"], least["excess"])
-    return cases.values
+def _interpolator_search(theory: Theory, room: Room, ridgeless: Fit, details: bool) -> Bound:
+    found = _minimise(from_fit(theory, ridgeless), room.size, details)
+    # λ is d𝒯/dA, so this is what the room's own error does to 𝒯.
+    doubtful = found.lam * room.blur > theory.math.accuracy * found.excess
+    return withheld(found._replace(risk=found.excess + theory.tau2), doubtful, theory.math)
 
 
-def _edge_of(branch: Branch) -> Values:
-    no_norm_pull = branch.model.math.full(branch.model.size, 0)
-    arguments = [no_norm_pull, *branch.constants]
-    start = branch.start(no_norm_pull)
-    y = find_balance(branch.balance, arguments, start, branch.model.math, slope=branch.power)
-    return {"edge": branch.point(y)["lam"], "y": y}
+def interpolator_bound(theory: Theory, room: Room, ridgeless: Fit, details: bool) -> Bound:
+    cases, excess = interpolator_cases(theory, room.size, ridgeless), ridgeless.excess
+    cases.set(room.size == 0, Bound(excess, excess + theory.tau2, lam=np.inf, m1=0, m2=np.inf))
+    cases.solve(True, _interpolator_search, room, ridgeless, details)
+    return cases.result()
 
 
-def _edge_cases(model: Model, cases: Cases) -> Cases:
-    """Where λ falls for ever, its limit is the edge."""
-    a, b, inv_psi1, psi2, *_ = model.parameters
-    endless = np.where(a == 0, model.psi1 >= psi2, (inv_psi1 == 0) & (psi2 <= 1))
-    cases.set(endless, edge=formulas.far_end(a, b, inv_psi1), y=np.inf)
-    return cases
+def edge_of(branch: Branch) -> Edge:
+    """λ_U or λ_T of Assumption 4."""
+    root = _root(branch, branch.math.full(branch.size, 0), True)
+    return Edge(_point_at(branch, root).lam, root.y, root.status)
 
 
-def uniform_edge(model: Model) -> Values:
-    """λ_U of Assumption 4 as `edge`, and its coordinate `y`."""
-    cases = _edge_cases(model, Cases(model, "edge", "y"))
-    cases.solve(True, lambda part: _edge_of(Uniform(part)))
-    return cases.values
+def interpolator_edge(theory: Theory, w0: Array) -> Edge:
+    """It does not depend on the target, so no norm is needed."""
 
+    def search(part: Theory, w0: Array) -> Edge:
+        return edge_of(part.interpolating(Anchor(w0, part.spare(part.n), 0), 0 * w0))
 
-def interpolator_edge(model: Model) -> Values:
-    """λ_T likewise. It does not depend on the target, so no norm is needed."""
-    cases = Cases(model, "edge", "y")
-    cases.set(model.psi1 <= model.psi2)
-    _edge_cases(model, cases).solve(
-        True, lambda part: _edge_of(Interpolating(part, part.w_at(part.psi2), 0 * part.psi2))
-    )
-    return cases.values
+    cases = Cases(theory, Edge)
+    cases.set(theory.capacity <= theory.n, Edge())
+    cases.set(w0 > theory.facts.horizon, Edge(status=Status.past_spectrum.bit))
+    cases.solve(True, search, w0)
+    return cases.result()

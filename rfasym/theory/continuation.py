@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import mpmath
 
+from rfasym.core.status import Status
 from rfasym.theory import formulas
 
 RESULTS = ("m1", "m2", "g0", "g_s1", "g_s2", "g_t1", "g_t2", "g_p")
@@ -28,10 +29,10 @@ class _State(NamedTuple):
 
 
 class _Path:
-    def __init__(self, real: float, constants: Sequence[Any]) -> None:
-        self.real, self.constants = real, constants
-        self.psi1, self.psi2 = constants[-2:]
-        size = 1 + abs(real) + sum(map(abs, constants))
+    def __init__(self, real: float, blocks: formulas.Blocks) -> None:
+        self.real, self.blocks = real, blocks
+        self.psi1, self.psi2 = blocks.psi1, blocks.psi2
+        size = 1 + abs(real) + sum(map(abs, blocks))
         height = 100 * size**2
         xi = mpmath.mpc(real, height)
         start = self._correct(_State(height, -self.psi1 / xi, -self.psi2 / xi, 0), height)
@@ -41,19 +42,19 @@ class _Path:
     def _correct(self, old: _State, height: Any) -> _State | None:
         """Euler's step in the logarithms, then Newton; None unless it barely needed correcting."""
         xi = mpmath.mpc(self.real, old.height)
-        *_, f11, f12, f22 = formulas.stationarity(old.m1, old.m2, xi, *self.constants)
+        *_, f11, f12, f22 = formulas.stationarity(old.m1, old.m2, xi, self.blocks)
         rate = 1j * old.height * mpmath.log(height / old.height) / (f11 * f22 - f12**2)
         exponents = rate * (f22 - f12) / old.m1, rate * (f11 - f12) / old.m2
         m1, m2 = old.m1 * mpmath.exp(exponents[0]), old.m2 * mpmath.exp(exponents[1])
         xi, allowed = mpmath.mpc(self.real, height), 0.05
         for _ in range(12):
-            f1, f2, f11, f12, f22 = formulas.stationarity(m1, m2, xi, *self.constants)
+            f1, f2, f11, f12, f22 = formulas.stationarity(m1, m2, xi, self.blocks)
             determinant = f11 * f22 - f12**2
             step1, step2 = (f22 * f1 - f12 * f2) / determinant, (f11 * f2 - f12 * f1) / determinant
             size = max(abs(step1 / m1), abs(step2 / m2))
             m1, m2 = m1 - step1, m2 - step2
             if size < 1e-16 * min(m1.imag / abs(m1), m2.imag / abs(m2)):
-                coupling = formulas.bracket_parts(m1, m2, xi, *self.constants)[0]
+                coupling = formulas.bracket_parts(m1, m2, xi, self.blocks).coupling
                 turn = mpmath.log(coupling / mpmath.exp(old.log_coupling))
                 return (
                     _State(height, m1, m2, old.log_coupling + turn) if abs(turn.imag) < 1 else None
@@ -85,7 +86,7 @@ class _Path:
     def _results(self) -> list[complex]:
         height, m1, m2, log_coupling = self.state
         _, rest, *gradient = formulas.bracket_parts(
-            m1, m2, mpmath.mpc(self.real, height), *self.constants
+            m1, m2, mpmath.mpc(self.real, height), self.blocks
         )
         entropy = self.psi1 * mpmath.log(m1 / self.psi1) + self.psi2 * mpmath.log(m2 / self.psi2)
         return [complex(value) for value in (m1, m2, log_coupling + rest - entropy, *gradient)]
@@ -99,23 +100,21 @@ def follow(
     mu_star: float,
     psi1: float,
     psi2: float,
-) -> tuple[list[complex], str]:
-    """The values of RESULTS at ξ = real + i·height, and a status."""
+) -> tuple[list[complex], int]:
+    """The values of RESULTS at ξ = real + i·height, and the bits of a status."""
     nothing = complex("nan+nanj")
-    if mu_star != mu_star:
-        return [nothing] * len(RESULTS), "no_convergence"
     with mpmath.workdps(_DIGITS):
         squares = (mpmath.mpf(mu1) ** 2, mpmath.mpf(mu_star) ** 2)
-        path = _Path(real, [*map(mpmath.mpf, q), *squares, mpmath.mpf(psi1), mpmath.mpf(psi2)])
+        path = _Path(real, formulas.Blocks._make(map(mpmath.mpf, (*q, *squares, psi1, psi2))))
         found = [path.descend(level) for level in ([height] if height else _LIMIT_HEIGHTS)]
     first, last = found[0], found[-1]
     if first is None or last is None:
-        return [nothing] * len(RESULTS), "no_convergence"
+        return [nothing] * len(RESULTS), Status.no_convergence.bit
     values = [
         _limit(a, b) if abs(a - b) <= _AGREEMENT * max(abs(b), 1e-2) else nothing
         for a, b in zip(first, last, strict=True)
     ]
-    return values, "ok" if all(value == value for value in values) else "no_limit"
+    return values, any(value != value for value in values) * Status.no_limit.bit
 
 
 def _limit(earlier: complex, later: complex) -> complex:

@@ -1,128 +1,122 @@
 """The ridge fit: its norm 𝒜, risk ℛ and training error. Ridge 0 is the minimum-norm fit."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.status import Status
+from rfasym.solver.cases import Cases, withheld
+from rfasym.solver.roots import find_balance
 from rfasym.theory import formulas
-from rfasym.theory.model import Cases, Model, Values, withhold
-from rfasym.theory.roots import find_balance
-
-_COLUMNS = ("norm", "bias", "variance", "excess", "train_error", "w")
+from rfasym.theory.formulas import PathPoint
+from rfasym.theory.interface import Theory
 
 
-class PathPoint(NamedTuple):
-    """A point of the ridge path, with gap1 = 1 − h/ψ₁ and gap2 = ψ₂ − h."""
+class Fit(NamedTuple):
+    """A PathPoint, then its FitValues."""
 
-    w: Array
-    h: Array
-    gap1: Array
-    gap2: Array
-
-
-def path_end(model: Model) -> PathPoint:
-    """Ridge 0, where h = min(ψ₁, ψ₂)."""
-    h = np.minimum(model.psi1, model.psi2)
-    return PathPoint(model.w_at(h), h, model.spare(h), model.psi2 - h)
-
-
-def _fit_at(model: Model, point: PathPoint) -> Values:
-    results = formulas.fit(*point, *model.parameters)
-    return dict(zip(_COLUMNS, results, strict=False)) | {"w": point.w}
+    w: Any = np.nan
+    h: Any = np.nan
+    gap1: Any = np.nan
+    gap2: Any = np.nan
+    norm: Any = np.nan
+    bias: Any = np.nan
+    variance: Any = np.nan
+    excess: Any = np.nan
+    train_error: Any = np.nan
+    status: Any = 0
 
 
-def _search_path(model: Model, balance: Callable[..., Array], *arguments: Array) -> PathPoint:
-    """Where balance(model, point, *arguments) rises through 1 as the ridge falls from ∞."""
-    end = path_end(model)
-
-    def point_at(odds: Array, index: Array) -> tuple[Model, PathPoint]:
-        part = model.take(index)
-        h, gap1, gap2 = formulas.ridge_path(
-            odds, end.h[index], end.gap1[index], end.gap2[index], part.inv_psi1
-        )
-        return part, PathPoint(part.w_at(h), h, gap1, gap2)
-
-    def at(odds: Array, index: Array) -> Array:
-        return balance(*point_at(odds, index), *(column[index] for column in arguments))
-
-    odds = find_balance(at, [model.everything], model.math.full(model.size, 1), model.math)
-    return point_at(odds, model.everything)[1]
+def path_end(theory: Theory) -> PathPoint:
+    """Ridge 0, where h is the least of n, N and the rank."""
+    h = np.minimum(theory.capacity, theory.n)
+    return PathPoint(theory.w_or_end(h), h, theory.spare(h), theory.n - h)
 
 
-def _least_squares(model: Model) -> Values:
-    values = _fit_at(model, path_end(model))
-    # Rounding ψ₁ and ψ₂ on the way in moves 𝒜 and ℛ by this much near the threshold.
-    closeness = abs(model.psi1 - model.psi2) / model.psi2
-    return withhold(values, closeness * model.math.accuracy < 2 * model.math.rounding, model.math)
+def _fit_at(theory: Theory, point: PathPoint) -> Fit:
+    return Fit(*point, *theory.fit_at(point))
 
 
-def _threshold(model: Model) -> Values:
-    cases = Cases(model, *_COLUMNS)
-    shared = {"bias": np.inf, "variance": np.inf, "train_error": 0, "w": model.w_at(model.psi2)}
-    cases.set((model.F == 0) & (model.tau2 == 0), None, norm=0, excess=0, **shared)
-    cases.set(True, "threshold", norm=np.inf, excess=np.inf, **shared)
-    return cases.values
+def _saturated(theory: Theory, end: PathPoint) -> Fit:
+    """The rank is at most n and N, so every eigenvalue is learnt."""
+    math, unlearnable, w = theory.math, theory.facts.unlearnable, theory.finite(end.w)
+    far = theory.sums(theory.inv_D(w))
+    square, tight = end.gap1 == 0, end.gap2 == 0
+    apart = end._replace(gap1=math.where(square, 1, end.gap1), gap2=math.where(tight, 1, end.gap2))
+    fit = formulas.saturated_fit(apart, w * far.h_w * w, w * far.B * w, unlearnable, theory.sizes)
+    # With a sample for each direction, noise diverges; without noise the target itself is found.
+    diverges = tight & (fit.excess > 0)
+    endless = diverges | (square & (fit.norm > 0))
+    return Fit(
+        *end,
+        norm=math.where(endless, np.inf, fit.norm),
+        bias=math.where(tight & (fit.bias > 0), np.inf, fit.bias),
+        variance=math.where(tight, np.inf, fit.variance),
+        excess=math.where(diverges, np.inf, fit.excess),
+        train_error=math.where(tight, 0, fit.train_error),
+        status=endless * Status.threshold.bit,
+    )
 
 
-def _with_ridge(model: Model, ridge: Array) -> Values:
-    def balance(part: Model, point: PathPoint, wanted: Array) -> Array:
-        ratio: Array = wanted / formulas.ridge_at(*point, part.psi2)
-        return ratio
-
-    return _fit_at(model, _search_path(model, balance, ridge))
-
-
-def ridge_fit(model: Model, ridge: Array) -> Values:
-    cases = Cases(model, *_COLUMNS)
-    cases.solve((ridge == 0) & (model.psi1 != model.psi2), _least_squares)
-    cases.solve(ridge == 0, _threshold)
-    if cases.open.any():
-        cases.set(ridge != ridge)
-        no_fit = {"norm": 0, "bias": 1, "variance": 0, "w": 0, "train_error": model.F + model.tau2}
-        cases.set(ridge == np.inf, None, excess=model.F, **no_fit)
-        cases.solve(True, _with_ridge, ridge)
-    return cases.values
+def _threshold(theory: Theory, end: PathPoint) -> Fit:
+    math, signal = theory.math, theory.at_zero.S0
+    anything = signal + theory.tau2 > 0
+    size, bias = (math.where(holds, np.inf, 0 * signal) for holds in (anything, signal > 0))
+    return Fit(*end, size, bias, np.inf, size, 0, anything * Status.threshold.bit)
 
 
-def fit_of_norm(model: Model, norm: Array) -> Values:
-    """The ridge fit whose 𝒜 is `norm`, which must be less than that of ridge 0."""
-
-    def balance(part: Model, point: PathPoint, wanted: Array) -> Array:
-        ratio: Array = _fit_at(part, point)["norm"] / wanted
-        return ratio
-
-    return _fit_at(model, _search_path(model, balance, norm))
-
-
-def _risk_balance(model: Model, point: PathPoint) -> Array:
-    excess = _fit_at(model, point)["excess"]
-    balance: Array = formulas.risk_balance(*point, excess, *model.parameters)
-    return balance
+def _rounding_decides(theory: Theory, fit: Fit) -> Array:
+    """Near a threshold, a relative error in n or N comes back multiplied by the variance."""
+    math = theory.math
+    doubtful: Array = (fit.variance * 2 * math.rounding > math.accuracy) & (fit.variance != np.inf)
+    if theory.facts.has_counts and doubtful.any():
+        doubtful &= (theory.n % 1 != 0) | (math.where(np.inf == theory.N, 0, theory.N) % 1 != 0)
+    return doubtful
 
 
-def _balance_at_end(model: Model) -> Values:
-    return {"balance": _risk_balance(model, path_end(model))}
+def _resolved(theory: Theory, fit: Fit) -> Fit:
+    return withheld(fit, fit.w > theory.facts.horizon, theory.math, Status.past_spectrum)
 
 
-def _interior_optimum(model: Model) -> Values:
-    point = _search_path(model, _risk_balance)
-    return {"ridge": formulas.ridge_at(*point, model.psi2)}
+def ridgeless_fit(theory: Theory, end: PathPoint) -> Fit:
+    cases = Cases(theory, Fit)
+    cases.solve(end.w == np.inf, _saturated, end)
+    cases.solve(theory.n == theory.N, _threshold, end)
+    cases.solve(True, _fit_at, end)
+    fit = cases.result()
+    return _resolved(theory, withheld(fit, _rounding_decides(theory, fit), theory.math))
 
 
-def optimal_ridge(model: Model) -> Values:
-    """The ridge that minimises ℛ: 0 if ℛ still falls there, and ∞ if there is nothing to learn."""
-    hopeless = (model.F == 0) | (model.mu1_sq == 0)
-    end = Cases(model, "balance")
-    end.set(hopeless | (model.psi1 == model.psi2), balance=np.inf)
-    end.solve(True, _balance_at_end)
-    balance = end.values["balance"]
-    cases = Cases(model, "ridge")
-    cases.set((model.F == 0) & (model.tau2 == 0), ridge=0)
-    cases.set(hopeless, ridge=np.inf)
-    cases.set(balance <= 1, ridge=0)
-    cases.solve(True, _interior_optimum)
-    # The optimum leaves 0 in proportion to balance − 1, and so loses the digits that this does.
-    doubtful = abs(balance - 1) * model.math.accuracy < 8 * model.math.rounding
-    return withhold(cases.values, doubtful, model.math)
+def _ridge_balance(odds: Array, theory: Theory, end: PathPoint, ridge: Array) -> Array:
+    return np.asarray(ridge / formulas.ridge_at(theory.path(odds, end), theory.sizes))
+
+
+def _norm_balance(odds: Array, theory: Theory, end: PathPoint, norm: Array) -> Array:
+    return np.asarray(theory.fit_at(theory.path(odds, end)).norm / norm)
+
+
+def _search(theory: Theory, end: PathPoint, wanted: Array, by_norm: bool) -> Fit:
+    balance, start = _norm_balance if by_norm else _ridge_balance, theory.math.full(theory.size, 1)
+    odds = find_balance(balance, (theory, end, wanted), start, theory.math)
+    return _resolved(theory, _fit_at(theory, theory.path(odds, end)))
+
+
+def ridge_fit(theory: Theory, ridge: Array, end: PathPoint, ridgeless: Fit) -> Fit:
+    if (ridge == 0).all():
+        return ridgeless
+    signal = theory.at_zero.S0
+    cases = Cases(theory, Fit)
+    cases.set(ridge == 0, ridgeless)
+    cases.set(ridge != ridge, Fit())
+    cases.set(ridge == np.inf, Fit(0, 0, 1, theory.n, 0, signal, 0, signal, signal + theory.tau2))
+    cases.solve(True, _search, end, ridge, False)
+    return cases.result()
+
+
+def closest_fit(theory: Theory, ball: Array, end: PathPoint, ridgeless: Fit) -> Fit:
+    """The point of least training error in the ball."""
+    cases = Cases(theory, Fit)
+    cases.set(ball >= ridgeless.norm, ridgeless)
+    cases.solve(True, _search, end, ball, True)
+    return cases.result()

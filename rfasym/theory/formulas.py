@@ -1,170 +1,517 @@
 """Generated from rfasym/symbolic by `python -m rfasym.symbolic.generate`. Do not edit.
 
-Each formula is proved equal to the derivation from g₀. They use arithmetic and `sqrt` alone, so
-they serve float64 and mpmath alike.
+Each formula is proved equal to the derivation from g₀. docs/mathematics.md defines the symbols.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 
-def invert_h(
-    h: Any, mu1_sq: Any, mu_star_sq: Any, sqrt: Callable[[Any], Any]
-) -> tuple[Any, Any, Any, Any, Any]:
+class PathPoint(NamedTuple):
+    """A point of the ridge path."""
+
+    w: Any
+    h: Any
+    gap1: Any
+    gap2: Any
+
+
+class Sizes(NamedTuple):
+    """What every theory has."""
+
+    n: Any
+    inv_N: Any
+    tau2: Any
+
+
+class Sums(NamedTuple):
+    """A spectrum as the curve sees it at one w."""
+
+    K: Any
+    h_w: Any
+    Q: Any
+    S0: Any
+    bias2: Any
+    B: Any
+
+
+class Chords(NamedTuple):
+    """A spectrum between w and w0."""
+
+    delta: Any
+    G: Any
+    J: Any
+    C: Any
+    C_delta: Any
+    K_over_G_delta: Any
+
+
+class Anchor(NamedTuple):
+    """The minimum-norm interpolator, with spare = 1 − ψ₂/ψ₁."""
+
+    w0: Any
+    spare: Any
+    norm0: Any
+
+
+class Model(NamedTuple):
+    """The paper's activation and target."""
+
+    mu1_sq: Any
+    mu_star_sq: Any
+    F: Any
+
+
+class PullConstants(NamedTuple):
+    """What `interpolator_pulls` needs."""
+
+    linear0: Any
+    edge_bent: Any
+    edge_straight: Any
+    norm_bent: Any
+    norm_straight: Any
+    norm_signal: Any
+
+
+class Blocks(NamedTuple):
+    """What fixes the block matrix."""
+
+    s1: Any
+    s2: Any
+    t1: Any
+    t2: Any
+    p: Any
+    mu1_sq: Any
+    mu_star_sq: Any
+    psi1: Any
+    psi2: Any
+
+
+class PathGaps(NamedTuple):
+    """The gaps where h lies `rest` below the ridge path's end."""
+
+    gap1: Any
+    gap2: Any
+
+
+class FitValues(NamedTuple):
+    """𝒜, ℛ − τ² as `excess`, its parts from signal and unit noise, and the training error."""
+
+    norm: Any
+    bias: Any
+    variance: Any
+    excess: Any
+    train_error: Any
+
+
+class VarianceTerms(NamedTuple):
+    """ℛ − τ² − bias2, by the source of its randomness."""
+
+    var_sample: Any
+    var_features: Any
+    var_both: Any
+    var_noise: Any
+    var_noise_features: Any
+
+
+class Pulls(NamedTuple):
+    """The maximiser's norm exceeds its starting value by norm_pull/(1 − edge_pull)."""
+
+    edge_pull: Any
+    norm_pull: Any
+
+
+class BranchPoint(NamedTuple):
+    """The stationary point, λ, V as `value`, and `excess` = V + λ·(starting norm) − τ²."""
+
+    m1: Any
+    m2: Any
+    lam: Any
+    value: Any
+    excess: Any
+
+
+class NearPoint(NamedTuple):
+    """The extreme point's risk less τ², and (√risk − √error)²."""
+
+    excess: Any
+    gap_sq: Any
+
+
+class InvertH(NamedTuple):
     """w from h, as two fractions; the first is free of cancellation where `linear` > 0."""
+
+    linear: Any
+    bottom_if_negative: Any
+    top_if_positive: Any
+    bottom_if_positive: Any
+    top_if_negative: Any
+
+
+class Stationarity(NamedTuple):
+    """The bracket's gradient and Hessian in (m₁,m₂)."""
+
+    f1: Any
+    f2: Any
+    f11: Any
+    f12: Any
+    f22: Any
+
+
+class BracketParts(NamedTuple):
+    """The first logarithm's argument, the bracket less its logarithms, and ∇g₀ in q."""
+
+    coupling: Any
+    rest: Any
+    g_s1: Any
+    g_s2: Any
+    g_t1: Any
+    g_t2: Any
+    g_p: Any
+
+
+class CurveGradient(NamedTuple):
+    """∇g₀ in q at Remark 1's point."""
+
+    g_s1: Any
+    g_s2: Any
+    g_t1: Any
+    g_t2: Any
+    g_p: Any
+
+
+def path_gaps(rest: Any, spare1: Any, spare2: Any, inv_psi1: Any) -> PathGaps:
+    """The gaps where h lies `rest` below the ridge path's end."""
+    gap1 = inv_psi1 * rest + spare1
+    gap2 = rest + spare2
+    return PathGaps(gap1, gap2)
+
+
+def ridge_at(path_point: PathPoint, sizes: Sizes) -> Any:
+    """The ridge whose fit lies at this point."""
+    w = path_point.w
+    gap1 = path_point.gap1
+    gap2 = path_point.gap2
+    psi2 = sizes.n
+    return gap1 * gap2 / (psi2 * w)
+
+
+def fit(path_point: PathPoint, sums: Sums, sizes: Sizes) -> FitValues:
+    """The ridge fit at a point of its path."""
+    w = path_point.w
+    h = path_point.h
+    gap1 = path_point.gap1
+    gap2 = path_point.gap2
+    h_w = sums.h_w
+    Q = sums.Q
+    S0 = sums.S0
+    bias2 = sums.bias2
+    B = sums.B
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    k = h_w * w
+    q = Q * w**2
+    inv_Delta = 1 / (gap1 * gap2 + k * (gap1 + gap2 * inv_psi1))
+    norm = inv_Delta * w**2 * (B * gap2 + h_w * (S0 + tau2))
+    bias = inv_Delta * psi2 * (S0 * inv_psi1 * k + bias2 * gap1)
+    variance = inv_Delta * (gap1 * q + h * inv_psi1 * k)
+    excess = bias + tau2 * variance
+    unfitted = gap2 / psi2
+    train_error = unfitted**2 * (excess + tau2)
+    return FitValues(norm, bias, variance, excess, train_error)
+
+
+def saturated_fit(
+    path_point: PathPoint, inverse_mass: Any, target_norm: Any, unlearnable: Any, sizes: Sizes
+) -> FitValues:
+    """The least-squares fit on a spectrum of rank below n and N."""
+    h = path_point.h
+    gap1 = path_point.gap1
+    gap2 = path_point.gap2
+    psi2 = sizes.n
+    tau2 = sizes.tau2
+    noise = tau2 + unlearnable
+    norm = (target_norm + inverse_mass * noise / gap2) / gap1
+    bias = psi2 * unlearnable / gap2
+    variance = h / gap2
+    excess = bias + tau2 * variance
+    train_error = gap2 * noise / psi2
+    return FitValues(norm, bias, variance, excess, train_error)
+
+
+def variance_terms(
+    gap1: Any, gap2: Any, k: Any, q: Any, wB: Any, bias2: Any, sizes: Sizes
+) -> VarianceTerms:
+    """ℛ − τ² − bias2, by the source of its randomness."""
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    k_over_N = inv_psi1 * k
+    free1 = gap1 + k_over_N
+    free2 = gap2 + k
+    inv_Delta = 1 / (free2 * gap1 + gap2 * k_over_N)
+    crossed = inv_Delta * k * k_over_N * psi2 / free2
+    var_sample = bias2 * q / free2
+    var_features = k_over_N * wB / free1
+    var_both = bias2 * crossed + inv_Delta * var_features * (free1 * q + k * k_over_N)
+    var_noise = q * tau2 / free2
+    var_noise_features = crossed * tau2
+    return VarianceTerms(var_sample, var_features, var_both, var_noise, var_noise_features)
+
+
+def risk_balance(
+    path_point: PathPoint, sums: Sums, sizes: Sizes, risk: Any, h_bend: Any, S_bend: Any
+) -> Any:
+    """Above 1 where less ridge would raise ℛ."""
+    w = path_point.w
+    gap1 = path_point.gap1
+    gap2 = path_point.gap2
+    h_w = sums.h_w
+    S0 = sums.S0
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    k = h_w * w
+    rise = risk * (h_bend * (gap1 + gap2 * inv_psi1) + inv_psi1 * k**2)
+    fall = psi2 * (S_bend * gap1 + h_bend * inv_psi1 * (S0 + tau2))
+    return rise / fall
+
+
+def uniform_start(sums: Sums, sizes: Sizes) -> Pulls:
+    """The slopes of 𝒰's pulls in −w, from the sums at w = 0."""
+    K = sums.K
+    Q = sums.Q
+    S0 = sums.S0
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    edge_pull = K * inv_psi1 + Q / K
+    norm_pull = S0 + tau2
+    return Pulls(edge_pull, norm_pull)
+
+
+def uniform_pulls(minus_w: Any, sums: Sums, sizes: Sizes, sqrt: Callable[[Any], Any]) -> Pulls:
+    """For 𝒰."""
+    K = sums.K
+    Q = sums.Q
+    S0 = sums.S0
+    B = sums.B
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    minus_h = K * minus_w
+    half = minus_h / 2
+    root = sqrt(half**2 + minus_h * psi2)
+    x = half + root
+    m2 = psi2 / (psi2 + x)
+    rho = Q * minus_w / K
+    rho_m2 = m2 * rho
+    both = m2 + rho_m2
+    edge_pull = inv_psi1 * minus_h * (both + rho + rho_m2) + rho_m2
+    norm_pull = minus_w * (B * minus_w * (m2 + 1) + both * (S0 + tau2))
+    return Pulls(edge_pull, norm_pull)
+
+
+def uniform_point(
+    minus_w: Any, sums: Sums, sizes: Sizes, sqrt: Callable[[Any], Any]
+) -> BranchPoint:
+    """For 𝒰."""
+    K = sums.K
+    S0 = sums.S0
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    minus_h = K * minus_w
+    half = minus_h / 2
+    root = sqrt(half**2 + minus_h * psi2)
+    x = half + root
+    m2 = psi2 / (psi2 + x)
+    m1 = -x / K
+    lam = K * (inv_psi1 * minus_h + 1) / x
+    u = minus_h / x
+    signal_part = S0 * u
+    value = signal_part + tau2 * u
+    excess = -m2 * tau2 + signal_part
+    return BranchPoint(m1, m2, lam, value, excess)
+
+
+def chord_pulls(chords: Chords, sums: Sums, anchor: Anchor, sizes: Sizes) -> Pulls:
+    """For 𝒯, and with δ < 0 for the best interpolator."""
+    delta = chords.delta
+    G = chords.G
+    C = chords.C
+    C_delta = chords.C_delta
+    K_over_G_delta = chords.K_over_G_delta
+    K = sums.K
+    h_w = sums.h_w
+    Q = sums.Q
+    spare = anchor.spare
+    norm0 = anchor.norm0
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    x = G * delta
+    x_over_K = x / K
+    Q_over_h_w = Q / h_w
+    x_over_h_w = x / h_w
+    edge_pull = Q_over_h_w * x_over_K * (inv_psi1 * x / spare + 1)
+    K_over_G = K / G
+    gain_delta = C_delta * K_over_G + K_over_G_delta * (C + tau2) + Q * inv_psi1 * norm0
+    norm_pull = gain_delta * x_over_K * x_over_h_w / spare
+    return Pulls(edge_pull, norm_pull)
+
+
+def chord_point(chords: Chords, sums: Sums, anchor: Anchor, sizes: Sizes) -> BranchPoint:
+    """For 𝒯, and with δ < 0 for the best interpolator."""
+    delta = chords.delta
+    G = chords.G
+    J = chords.J
+    C = chords.C
+    K = sums.K
+    S0 = sums.S0
+    w0 = anchor.w0
+    spare = anchor.spare
+    norm0 = anchor.norm0
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    x = G * delta
+    m1 = -x / K
+    m2 = psi2 / x
+    lam = K * (inv_psi1 + spare / x)
+    value = K * (S0 + tau2) * (delta - w0) / x
+    excess = K * inv_psi1 * norm0 + (C * K + J * tau2) / G
+    return BranchPoint(m1, m2, lam, value, excess)
+
+
+def best_excess(minus_x: Any, norm: Any, sums: Sums, sizes: Sizes) -> Any:
+    """Risk less τ² of the interpolator at h > ψ₂."""
+    K = sums.K
+    h_w = sums.h_w
+    Q = sums.Q
+    bias2 = sums.bias2
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    Q_over_K = Q / K
+    direct = bias2 + h_w * inv_psi1 * norm
+    return (K * direct + Q_over_K * psi2 * tau2) / (Q_over_K * minus_x + h_w)
+
+
+def slack_best_excess(share: Any, rest: Any, S0: Any, tau2: Any) -> Any:
+    """The least risk of any interpolator, less τ²: V at λ = 0."""
+    return (S0 + share * tau2) / rest
+
+
+def near_point(w: Any, ball: Any, sums: Sums, sizes: Sizes) -> NearPoint:
+    """The extreme point's risk less τ², and (√risk − √error)²."""
+    K = sums.K
+    h_w = sums.h_w
+    Q = sums.Q
+    bias2 = sums.bias2
+    B = sums.B
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    taken = w**2 * (B + Q * ball * inv_psi1)
+    room = (ball - taken) / h_w
+    excess = Q * room + ball * h_w * inv_psi1 + bias2
+    gap_sq = K**2 * room / psi2
+    return NearPoint(excess, gap_sq)
+
+
+def near_end(w: Any, ball: Any, sums: Sums, sizes: Sizes) -> Any:
+    """A balance that is 1 at η = 0, where the training error no longer binds."""
+    Q = sums.Q
+    B = sums.B
+    inv_psi1 = sizes.inv_N
+    taken = w**2 * (B + Q * ball * inv_psi1)
+    return taken / ball
+
+
+def free_excess(ball: Any, sums: Sums, sizes: Sizes) -> Any:
+    """Risk less τ² at η = 0."""
+    h_w = sums.h_w
+    bias2 = sums.bias2
+    inv_psi1 = sizes.inv_N
+    return ball * h_w * inv_psi1 + bias2
+
+
+def slack_worst_risk(
+    error_root: Any, surplus: Any, share: Any, rest: Any, sqrt: Callable[[Any], Any]
+) -> Any:
+    """For h < ψ₂, where only the training error binds."""
+    reach = sqrt(share * surplus)
+    return (error_root + reach) ** 2 / rest**2
+
+
+def slack_least_risk(
+    error_root: Any, share: Any, scaled_surplus: Any, S: Any, sqrt: Callable[[Any], Any]
+) -> Any:
+    """Where only the training error binds, below S."""
+    reach = sqrt(scaled_surplus)
+    risk_root = (S + error_root**2 * share) / (error_root * share + reach)
+    return risk_root**2
+
+
+def limit_sums(E: Any, model: Model, unlearnable: Any) -> Sums:
+    """`unlearnable` is energy at eigenvalue 0."""
+    mu1_sq = model.mu1_sq
+    mu_star_sq = model.mu_star_sq
+    F = model.F
+    linear = E * mu1_sq
+    signal = E * F
+    K = linear + mu_star_sq
+    h_w = E * linear + mu_star_sq
+    Q = linear**2
+    S0 = signal + unlearnable
+    bias2 = E * signal + unlearnable
+    B = linear * signal
+    return Sums(K, h_w, Q, S0, bias2, B)
+
+
+def invert_h(h: Any, model: Model, sqrt: Callable[[Any], Any]) -> InvertH:
+    """w from h, as two fractions; the first is free of cancellation where `linear` > 0."""
+    mu1_sq = model.mu1_sq
+    mu_star_sq = model.mu_star_sq
     linear = mu1_sq * (1 - h) + mu_star_sq
     bottom_if_negative = 2 * mu1_sq * mu_star_sq
     top_if_positive = 2 * h
     root = sqrt(bottom_if_negative * top_if_positive + linear**2)
     bottom_if_positive = linear + root
     top_if_negative = -linear + root
-    return linear, bottom_if_negative, top_if_positive, bottom_if_positive, top_if_negative
+    return InvertH(linear, bottom_if_negative, top_if_positive, bottom_if_positive, top_if_negative)
 
 
-def ridge_path(
-    odds: Any, h_max: Any, spare1: Any, spare2: Any, inv_psi1: Any
-) -> tuple[Any, Any, Any]:
-    """h and its distances from ψ₁ and ψ₂, from h/(h_max − h)."""
-    rest = h_max / (odds + 1)
-    h = odds * rest
-    gap1 = inv_psi1 * rest + spare1
-    gap2 = rest + spare2
-    return h, gap1, gap2
-
-
-def ridge_at(w: Any, h: Any, gap1: Any, gap2: Any, psi2: Any) -> Any:
-    """The ridge whose fit lies at this point."""
-    return gap1 * gap2 / (psi2 * w)
-
-
-def fit(
-    w: Any,
-    h: Any,
-    gap1: Any,
-    gap2: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    inv_psi1: Any,
-    psi2: Any,
-    F: Any,
-    tau2: Any,
-) -> tuple[Any, Any, Any, Any, Any]:
-    """𝒜, ℛ − τ² and its parts, and the training error."""
-    E = 1 / (mu1_sq * w + 1)
-    linear_part = E**2 * mu1_sq
-    h_w = linear_part + mu_star_sq
-    k = h_w * w
-    scale = 1 / (gap1 * gap2 + k * (gap1 + gap2 * inv_psi1))
-    norm = scale * w**2 * (F * gap2 * linear_part + h_w * (E * F + tau2))
-    bias = E * psi2 * scale * (E * gap1 + inv_psi1 * k)
-    learnt = E * mu1_sq * w
-    variance = scale * (gap1 * learnt**2 + h * inv_psi1 * k)
-    excess = F * bias + tau2 * variance
-    unfitted = gap2 / psi2
-    train_error = unfitted**2 * (excess + tau2)
-    return norm, bias, variance, excess, train_error
-
-
-def risk_balance(
-    w: Any,
-    h: Any,
-    gap1: Any,
-    gap2: Any,
-    excess: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    inv_psi1: Any,
-    psi2: Any,
-    F: Any,
-    tau2: Any,
-) -> Any:
-    """Above 1 where less ridge would raise ℛ."""
+def limit_risk_balance(path_point: PathPoint, excess: Any, model: Model, sizes: Sizes) -> Any:
+    """Like `risk_balance`, without its cancellation at ψ₁ ≪ ψ₂."""
+    w = path_point.w
+    h = path_point.h
+    gap1 = path_point.gap1
+    gap2 = path_point.gap2
+    mu1_sq = model.mu1_sq
+    mu_star_sq = model.mu_star_sq
+    F = model.F
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
     D = mu1_sq * w + 1
     h_w = mu_star_sq + mu1_sq / D**2
-    crowding = D**3 * h_w**2 * inv_psi1 + gap1 * mu1_sq**2
-    width = inv_psi1 * mu1_sq * (F * mu_star_sq * psi2 + excess * gap2 * mu1_sq)
-    rise = w * (crowding * (excess + tau2) + width)
+    per_risk = D**3 * h_w**2 * inv_psi1 + gap1 * mu1_sq**2
+    narrow = inv_psi1 * mu1_sq * (F * mu_star_sq * psi2 + excess * gap2 * mu1_sq)
+    rise = w * (narrow + per_risk * (excess + tau2))
     fall = mu1_sq * (F * psi2 + h * inv_psi1 * mu1_sq * tau2 * w)
     return rise / fall
 
 
-def uniform_start(
-    mu1_sq: Any, mu_star_sq: Any, inv_psi1: Any, F: Any, tau2: Any
-) -> tuple[Any, Any]:
-    """The slopes of the two pulls at v = 0."""
-    total = mu1_sq + mu_star_sq
-    edge_slope = inv_psi1 * total + mu1_sq**2 / total
-    norm_slope = F + tau2
-    return edge_slope, norm_slope
-
-
-def uniform_pulls(
-    v: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    inv_psi1: Any,
-    psi2: Any,
-    F: Any,
-    tau2: Any,
-    sqrt: Callable[[Any], Any],
-) -> tuple[Any, Any]:
-    """𝒜_U is norm_pull/(1 − edge_pull)."""
-    E = mu1_sq * v + 1
-    K = E * mu1_sq + mu_star_sq
-    g = K * v / E
-    half = g / 2
-    root = sqrt(g * psi2 + half**2)
-    x = half + root
-    m2 = psi2 / (psi2 + x)
-    y = mu1_sq * v
-    rho = E * mu1_sq * y / K
-    rho_m2 = m2 * rho
-    both = m2 + rho_m2
-    edge_pull = g * inv_psi1 * (both + rho + rho_m2) + rho_m2
-    norm_pull = v * (F * y * (m2 + 1) + both * (F + tau2 / E))
-    return edge_pull, norm_pull
-
-
-def uniform_point(
-    v: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    inv_psi1: Any,
-    psi2: Any,
-    F: Any,
-    tau2: Any,
-    sqrt: Callable[[Any], Any],
-) -> tuple[Any, Any, Any, Any, Any, Any]:
-    """The stationary point, λ, Ū and Ū − τ²."""
-    E = mu1_sq * v + 1
-    K = E * mu1_sq + mu_star_sq
-    g = K * v / E
-    half = g / 2
-    root = sqrt(g * psi2 + half**2)
-    x = half + root
-    m2 = psi2 / (psi2 + x)
-    m1 = -x / K
-    inv_D = E
-    lam = K * (g * inv_psi1 + 1) / x
-    u = g / x
-    signal_part = E * F * u
-    value = signal_part + tau2 * u
-    excess = -m2 * tau2 + signal_part
-    return m2, m1, inv_D, lam, value, excess
-
-
-def interpolator_constants(
-    w0: Any,
-    spare: Any,
-    norm0: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    inv_psi1: Any,
-    psi2: Any,
-    F: Any,
-    tau2: Any,
-) -> tuple[Any, Any, Any, Any, Any, Any]:
+def pull_constants(anchor: Anchor, model: Model, sizes: Sizes) -> PullConstants:
     """What `interpolator_pulls` needs."""
+    w0 = anchor.w0
+    spare = anchor.spare
+    norm0 = anchor.norm0
+    mu1_sq = model.mu1_sq
+    mu_star_sq = model.mu_star_sq
+    F = model.F
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
     E0 = 1 / (mu1_sq * w0 + 1)
     learnt = E0 * mu1_sq * w0
     h_w0 = E0**2 * mu1_sq + mu_star_sq
@@ -177,123 +524,71 @@ def interpolator_constants(
     norm_bent = scale * (E0 * F * mu_star_sq**2 + cross * learnt * tau2)
     norm_straight = edge_straight * norm0
     norm_signal = F * scale
-    return linear0, edge_bent, edge_straight, norm_bent, norm_straight, norm_signal
+    return PullConstants(linear0, edge_bent, edge_straight, norm_bent, norm_straight, norm_signal)
 
 
 def interpolator_pulls(
-    z: Any,
-    ratio: Any,
-    mu_star_sq: Any,
-    linear0: Any,
-    edge_bent: Any,
-    edge_straight: Any,
-    norm_bent: Any,
-    norm_straight: Any,
-    norm_signal: Any,
-) -> tuple[Any, Any]:
-    """𝒜_T − 𝒜 is norm_pull/(1 − edge_pull)."""
-    linear = linear0 * ratio
-    chord = linear + mu_star_sq
+    z: Any, D0_over_D: Any, mu_star_sq: Any, pull_constants: PullConstants
+) -> Pulls:
+    """For 𝒯. Both start like z²."""
+    linear0 = pull_constants.linear0
+    edge_bent = pull_constants.edge_bent
+    edge_straight = pull_constants.edge_straight
+    norm_bent = pull_constants.norm_bent
+    norm_straight = pull_constants.norm_straight
+    norm_signal = pull_constants.norm_signal
+    linear = D0_over_D * linear0
+    G = linear + mu_star_sq
     z_sq = z**2
-    bend = z_sq / chord**2
+    bend = z_sq / G**2
     edge_pull = bend * edge_bent + edge_straight * z_sq
-    bent = linear * norm_signal * (chord + mu_star_sq) + norm_bent
+    bent = linear * norm_signal * (G + mu_star_sq) + norm_bent
     norm_pull = bend * bent + norm_straight * z_sq
-    return edge_pull, norm_pull
+    return Pulls(edge_pull, norm_pull)
 
 
 def interpolator_point(
-    z: Any,
-    ratio: Any,
-    w0: Any,
-    spare: Any,
-    norm0: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    inv_psi1: Any,
-    psi2: Any,
-    F: Any,
-    tau2: Any,
-) -> tuple[Any, Any, Any, Any, Any, Any]:
-    """The stationary point, λ, T̄, and the gain T̄ + λ𝒜 − ℛ."""
+    z: Any, D0_over_D: Any, excess0: Any, anchor: Anchor, model: Model, sizes: Sizes
+) -> BranchPoint:
+    """For 𝒯."""
+    w0 = anchor.w0
+    spare = anchor.spare
+    norm0 = anchor.norm0
+    mu1_sq = model.mu1_sq
+    mu_star_sq = model.mu_star_sq
+    F = model.F
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
     E0 = 1 / (mu1_sq * w0 + 1)
     learnt = E0 * mu1_sq * w0
     h_w0 = E0**2 * mu1_sq + mu_star_sq
-    E = E0 * ratio
+    E = D0_over_D * E0
     K = E * mu1_sq + mu_star_sq
-    chord = E * E0 * mu1_sq + mu_star_sq
-    x = chord * z / E
-    m2 = psi2 / x
+    G = E * E0 * mu1_sq + mu_star_sq
+    x = G * z / E
     m1 = -x / K
-    inv_D = E
+    m2 = psi2 / x
     lam = K * (inv_psi1 + spare / x)
-    value = K * (-w0 + z) * (E * F + tau2) / (ratio * x)
+    value = K * (-w0 + z) * (E * F + tau2) / (D0_over_D * x)
     signal = E * h_w0 * mu1_sq + mu_star_sq * (E0 * mu1_sq + mu_star_sq)
     mixed = E0 * F * signal + learnt * mu1_sq * mu_star_sq * tau2
-    gain = E0 * mu1_sq * z * (inv_psi1 * mu1_sq * norm0 + mixed / (chord * h_w0))
-    return m2, m1, inv_D, lam, value, gain
+    gain = E0 * mu1_sq * z * (inv_psi1 * mu1_sq * norm0 + mixed / (G * h_w0))
+    excess = excess0 + gain
+    return BranchPoint(m1, m2, lam, value, excess)
 
 
-def best_excess(
-    E: Any, norm: Any, mu1_sq: Any, mu_star_sq: Any, inv_psi1: Any, psi2: Any, F: Any, tau2: Any
-) -> Any:
-    """Risk less τ² of the interpolator at z < 0."""
-    share = E * mu1_sq / (E * mu1_sq + mu_star_sq)
-    feedback = psi2 * share**2
-    direct = E**2 * F + inv_psi1 * norm * (E**2 * mu1_sq + mu_star_sq)
-    return (direct + feedback * tau2) / (1 - feedback)
-
-
-def slack_best_excess(E: Any, spare: Any, inv_psi1: Any, psi2: Any, F: Any, tau2: Any) -> Any:
-    """The least risk of any interpolator, less τ²: V at λ = 0, where h = ψ₁."""
-    return (E * F + inv_psi1 * psi2 * tau2) / spare
-
-
-def far_end(mu1_sq: Any, mu_star_sq: Any, inv_psi1: Any) -> Any:
-    """The limit of λ, where μ₁ = 0 or ψ₁ = ∞, as x → ∞."""
-    return inv_psi1 * mu_star_sq + mu1_sq
-
-
-def near_point(
-    v: Any, E: Any, ball: Any, mu1_sq: Any, mu_star_sq: Any, inv_psi1: Any, psi2: Any, F: Any
-) -> tuple[Any, Any]:
-    """The maximiser's risk less τ², and (√risk − √error)²."""
-    linear = E**2 * mu1_sq
-    h_w = linear + mu_star_sq
-    room = (ball - mu1_sq * v**2 * (F + ball * inv_psi1 * mu1_sq)) / h_w
-    excess = E**2 * F + ball * h_w * inv_psi1 + linear * mu1_sq * room
-    gap_sq = room * (E * mu1_sq + mu_star_sq) ** 2 / psi2
-    return excess, gap_sq
-
-
-def near_end(ball: Any, mu1_sq: Any, inv_psi1: Any, F: Any) -> Any:
-    """1/v² at η = 0, where the training error no longer binds."""
-    return mu1_sq * (F / ball + inv_psi1 * mu1_sq)
-
-
-def slack_near_risk(
-    error_root: Any, least_error: Any, share: Any, spare: Any, sqrt: Callable[[Any], Any]
-) -> Any:
-    """The worst risk when ψ₁ < ψ₂ and only the training error binds: λ = 0, h = ψ₁."""
-    reach = sqrt(share * (error_root**2 - least_error))
-    return (error_root + reach) ** 2 / spare**2
-
-
-def stationarity(
-    m1: Any,
-    m2: Any,
-    xi: Any,
-    s1: Any,
-    s2: Any,
-    t1: Any,
-    t2: Any,
-    p: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    psi1: Any,
-    psi2: Any,
-) -> tuple[Any, Any, Any, Any, Any]:
+def stationarity(m1: Any, m2: Any, xi: Any, blocks: Blocks) -> Stationarity:
     """The bracket's gradient and Hessian in (m₁,m₂)."""
+    s1 = blocks.s1
+    s2 = blocks.s2
+    t1 = blocks.t1
+    t2 = blocks.t2
+    p = blocks.p
+    mu1_sq = blocks.mu1_sq
+    mu_star_sq = blocks.mu_star_sq
+    psi1 = blocks.psi1
+    psi2 = blocks.psi2
     c0 = m2 * t2 + 1
     c1 = mu1_sq * (p + 1) ** 2
     c2 = c1 * m2
@@ -311,24 +606,20 @@ def stationarity(
     f11 = c11 * c3 + psi1 / m1**2
     f12 = c11 * c8 + c7 * (-c1 + s2 * t2) - mu_star_sq
     f22 = c10 * c8 * c9 + psi2 / m2**2
-    return f1, f2, f11, f12, f22
+    return Stationarity(f1, f2, f11, f12, f22)
 
 
-def bracket_parts(
-    m1: Any,
-    m2: Any,
-    xi: Any,
-    s1: Any,
-    s2: Any,
-    t1: Any,
-    t2: Any,
-    p: Any,
-    mu1_sq: Any,
-    mu_star_sq: Any,
-    psi1: Any,
-    psi2: Any,
-) -> tuple[Any, Any, Any, Any, Any, Any, Any]:
+def bracket_parts(m1: Any, m2: Any, xi: Any, blocks: Blocks) -> BracketParts:
     """The first logarithm's argument, the bracket less its logarithms, and ∇g₀ in q."""
+    s1 = blocks.s1
+    s2 = blocks.s2
+    t1 = blocks.t1
+    t2 = blocks.t2
+    p = blocks.p
+    mu1_sq = blocks.mu1_sq
+    mu_star_sq = blocks.mu_star_sq
+    psi1 = blocks.psi1
+    psi2 = blocks.psi2
     c0 = m1 * m2
     c1 = c0 * mu1_sq
     c2 = m1 * s2 + 1
@@ -342,14 +633,14 @@ def bracket_parts(
     g_t1 = m2
     g_t2 = c2 * c5 * m2
     g_p = -c1 * c5 * (2 * p + 2)
-    return coupling, rest, g_s1, g_s2, g_t1, g_t2, g_p
+    return BracketParts(coupling, rest, g_s1, g_s2, g_t1, g_t2, g_p)
 
 
-def curve_gradient(m1: Any, m2: Any, inv_D: Any, mu1_sq: Any) -> tuple[Any, Any, Any, Any, Any]:
+def curve_gradient(m1: Any, m2: Any, inv_D: Any, mu1_sq: Any) -> CurveGradient:
     """∇g₀ in q at Remark 1's point."""
     g_s1 = m1
     g_s2 = inv_D * m1
     g_t1 = m2
     g_t2 = inv_D * m2 * (m1 * mu1_sq + 1)
     g_p = -2 * inv_D * m1 * m2 * mu1_sq
-    return g_s1, g_s2, g_t1, g_t2, g_p
+    return CurveGradient(g_s1, g_s2, g_t1, g_t2, g_p)

@@ -1,56 +1,72 @@
 """Ū and T̄ at a given λ, with the stationary point and the gradient of g₀ there."""
 
-from collections.abc import Callable
-from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.status import Status
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.cases import Cases, withheld
+from rfasym.solver.precision import Answer, Grid
+from rfasym.solver.roots import find_balance
 from rfasym.theory import formulas
-from rfasym.theory.bounds import interpolator_edge, uniform_edge
-from rfasym.theory.branches import Branch, Interpolating, Uniform
-from rfasym.theory.fit import ridge_fit
-from rfasym.theory.model import Cases, Model, Values, withhold
-from rfasym.theory.roots import find_balance
-
-GRADIENT = ("g_s1", "g_s2", "g_t1", "g_t2", "g_p")
-COLUMNS = ("lagrangian", "norm", "m1", "m2", *GRADIENT)
+from rfasym.theory.bounds import Edge, edge_of, from_fit, interpolator_edge
+from rfasym.theory.fit import Fit, path_end, ridgeless_fit
+from rfasym.theory.interface import Branch, Theory, Uniform
+from rfasym.theory.setting import limit_at
 
 
-def _at_lam(
-    make: Callable[..., Branch], model: Model, lam: Array, edge: Array, end: Array, *anchor: Array
-) -> Values:
-    math, branch = model.math, make(model, *anchor)
+class _Dual(NamedTuple):
+    lagrangian: Any = np.nan
+    norm: Any = np.nan
+    m1: Any = np.nan
+    m2: Any = np.nan
+    g_s1: Any = np.nan
+    g_s2: Any = np.nan
+    g_t1: Any = np.nan
+    g_t2: Any = np.nan
+    g_p: Any = np.nan
+    status: Any = 0
 
-    def balance(y: Array, index: Array) -> Array:
-        part = make(model.take(index), *(column[index] for column in anchor))
-        ratio: Array = lam[index] / part.point(y)["lam"]
-        return ratio
 
-    y = find_balance(balance, [model.everything], 1 / lam, math, limit=end)
-    point = branch.point(y)
-    edge_pull, norm_pull = branch.pulls(y, *branch.constants)
-    gradient = formulas.curve_gradient(point["m1"], point["m2"], point["inv_D"], model.mu1_sq)
-    values = {"lagrangian": point["value"], "m1": point["m1"], "m2": point["m2"]}
-    values["norm"] = norm_pull / (1 - edge_pull) + (anchor[1] if anchor else 0)
-    values |= dict(zip(GRADIENT, gradient, strict=True))
+def _balance(y: Array, branch: Branch, lam: Array) -> Array:
+    return np.asarray(lam / branch.point(y).lam)
+
+
+def _at_lam(branch: Branch, lam: Array, edge: Edge) -> _Dual:
+    math = branch.math
+    y = find_balance(_balance, (branch, lam), 1 / lam, math, limit=edge.y)
+    point, (edge_pull, norm_pull) = branch.point(y), branch.pulls(y)
+    gradient = formulas.curve_gradient(point.m1, point.m2, branch.inv_D(y), branch.theory.facts.top)
+    norm = norm_pull / (1 - edge_pull) + branch.anchor.norm0
     # The norm diverges at the edge, so rounding λ moves it in proportion to λ/(λ − edge).
-    doubtful = (lam - edge) * math.accuracy < 16 * math.rounding * lam
-    return withhold(values, doubtful | ((1 - edge_pull) * math.accuracy < 8 * math.rounding), math)
+    doubtful = (lam - edge.lam) * math.accuracy < 16 * math.rounding * lam
+    doubtful |= (1 - edge_pull) * math.accuracy < 8 * math.rounding
+    return withheld(_Dual(point.value, norm, point.m1, point.m2, *gradient), doubtful, math)
 
 
-def uniform_lagrangian(model: Model, lam: Array) -> Values:
-    edge = uniform_edge(model)
-    cases = Cases(model, *COLUMNS)
-    cases.set(lam <= edge["edge"], "below_edge")
-    cases.solve(True, partial(_at_lam, Uniform), lam, edge["edge"], edge["y"])
-    return cases.values | {"edge": edge["edge"]}
+def _interpolating(theory: Theory, lam: Array, edge: Edge, ridgeless: Fit) -> _Dual:
+    return _at_lam(from_fit(theory, ridgeless), lam, edge)
 
 
-def interpolator_lagrangian(model: Model, lam: Array) -> Values:
-    edge, least = interpolator_edge(model), ridge_fit(model, model.math.full(model.size, 0))
-    cases = Cases(model, *COLUMNS)
-    cases.set(model.psi1 <= model.psi2, "no_interpolator")
-    cases.set(least["norm"] != least["norm"], "needs_digits")
-    cases.set(lam <= edge["edge"], "below_edge")
-    arguments = (lam, edge["edge"], edge["y"], least["w"], least["norm"])
-    cases.solve(True, partial(_at_lam, Interpolating), *arguments)
-    return cases.values | {"edge": edge["edge"]}
+def lagrangian_columns(points: Grid, math: Arithmetic) -> Answer:
+    theory, lam = limit_at(points, math), points["lam"]
+    end, below = path_end(theory), _Dual(status=Status.below_edge.bit)
+    branch, ridgeless = Uniform.of(theory), ridgeless_fit(theory, end)
+    edge_U, edge_T = edge_of(branch), interpolator_edge(theory, end.w)
+    uniform = Cases(branch, _Dual)
+    uniform.set(lam <= edge_U.lam, below)
+    uniform.solve(True, _at_lam, lam, edge_U)
+    exact = Cases(theory, _Dual)
+    exact.set(theory.capacity <= theory.n, _Dual(status=Status.no_interpolator.bit))
+    exact.set(ridgeless.norm != ridgeless.norm, _Dual(status=ridgeless.status))
+    exact.set(lam <= edge_T.lam, below)
+    exact.solve(True, _interpolating, lam, edge_T, ridgeless)
+    columns: dict[str, Array] = {}
+    status = edge_U.status | edge_T.status
+    for suffix, dual, edge in (("U", uniform.result(), edge_U), ("T", exact.result(), edge_T)):
+        named = dict(zip(dual._fields[:-1], dual, strict=False)) | {"edge": edge.lam}
+        columns |= {f"{name}_{suffix}": column for name, column in named.items()}
+        status = status | dual.status
+    return Answer(columns, status)

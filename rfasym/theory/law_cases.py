@@ -13,9 +13,9 @@ from rfasym.core.arrays import FloatArray
 from rfasym.core.record import Record
 from rfasym.core.status import Status, codes
 from rfasym.symbolic import symbols
-from rfasym.symbolic.bound_kernels import w0
 from rfasym.symbolic.law import Law
 from rfasym.symbolic.sample_laws import against_samples, v
+from rfasym.symbolic.symbols import w0
 from rfasym.symbolic.width_laws import against_width
 
 QUANTITIES = ("A", "R", "T", "U")
@@ -77,8 +77,6 @@ class LawCase:
 
     def law(self, quantity: str) -> Law | Status:
         """The law, or why there is none."""
-        if self.mu_star != self.mu_star:
-            return Status.needs_digits
         if self.mu1 == 0 or (quantity == "U" and self.ball == 0):
             return Status.not_covered
         if quantity == "T" and not self.fixed_ball and self.ball <= 1:

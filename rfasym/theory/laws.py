@@ -1,6 +1,5 @@
 """The table of `laws`, and its formulas."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,12 @@ from rfasym.core.record import Record
 from rfasym.core.status import Status
 from rfasym.symbolic.display import equation
 from rfasym.theory.law_cases import QUANTITIES, Curve, Expansion, LawCase
+from rfasym.theory.setting import PARAMETER_ORDER, Setting
 
 
-def laws_record(
-    curve: Curve, versus: str, inputs: Mapping[str, Any], notes: Sequence[str]
-) -> Record:
-    """`inputs` are the table's parameters, in their order."""
+def laws_record(curve: Curve, versus: str, setting: Setting) -> Record:
+    given = {**setting.grid, **setting.constants(), **setting.names}
+    inputs = {name: given[name] for name in (*PARAMETER_ORDER, "ball_exponent") if name in given}
     columns = {"versus": versus} | {name: np.expand_dims(each, -1) for name, each in inputs.items()}
     points = Record("laws", columns | {"quantity": np.array(QUANTITIES)})
     rows = [case.row(quantity) for case in _cases(curve, points) for quantity in QUANTITIES]
@@ -25,9 +24,9 @@ def laws_record(
         name: np.reshape(column, points.shape)
         for name, column in zip(Expansion._fields, zip(*rows, strict=True), strict=True)
     }
-    found["status"] = status.labels(found["status"])
+    found["status"] = status.labels(found["status"] | setting.status)
     remark = "these laws are our derivations; the paper fits their exponents"
-    return Record("laws", {**points, **found}, tuple(columns), [*notes, remark])
+    return Record("laws", {**points, **found}, tuple(columns), [*setting.notes, remark])
 
 
 def _cases(curve: Curve, table: Record) -> list[LawCase]:

@@ -1,21 +1,20 @@
 """The table of `stationary`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.record import Record
+from rfasym.core.status import labels
 from rfasym.theory.continuation import RESULTS, follow
+from rfasym.theory.setting import Setting
 
 _Q_NAMES = ("s1", "s2", "t1", "t2", "p")
 
 
-def stationary_record(
-    q: Sequence[float], numbers: Mapping[str, Any], notes: Sequence[str]
-) -> Record:
-    """`numbers` are the table's other parameters, in their order."""
+def stationary_record(q: Sequence[float], setting: Setting) -> Record:
+    numbers = {**setting.grid, **setting.constants()}
     if np.isinf(numbers["psi1"]).any():
         raise InputError("`psi1` 'inf': g₀ is infinite there; give a finite number")
     inputs = {**dict(zip(_Q_NAMES, q, strict=True)), **numbers}
@@ -26,8 +25,8 @@ def stationary_record(
     columns = dict(inputs)
     for name, column in zip(RESULTS, np.transpose(values).reshape(-1, *points.shape), strict=True):
         columns |= {f"{name}_re": column.real, f"{name}_im": column.imag}
-    columns["status"] = np.reshape(codes, points.shape)
-    return Record("stationary", columns, tuple(inputs), notes)
+    columns["status"] = labels(np.reshape(codes, points.shape) | setting.status)
+    return Record("stationary", columns, tuple(inputs), setting.notes)
 
 
 def parse_q(q: Sequence[float] | str) -> list[float]:

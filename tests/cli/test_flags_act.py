@@ -19,6 +19,7 @@ write_data = runpy.run_path(Path(__file__).parents[1] / "release" / "record.py")
 MEASURE = "measure train.csv test.csv --label y --drop size,loss,group"
 CALLS = {
     "curve": "curve --psi2 1,2",
+    "predict": "predict --n 10,20 --decay 2 --target-decay 2",
     "lagrangian": "lagrangian --lam 1,2 --psi2 1.5",
     "activation": "activation relu",
     "simulate": "simulate --d 5 --N 8,9 --n 3 --reps 2",
@@ -146,5 +147,5 @@ raise SystemExit(sum(m.main(call.split()) for call in calls))
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True)
     assert done.returncode == 0, done.stderr
     for stream in (done.stdout, done.stderr):
-        assert b"psi1 = psi2 with no ridge" in stream
+        assert b"centred: mu0 = 0.39" in stream
         assert b"\\u" not in stream

@@ -1,14 +1,12 @@
 """The one root finder: where a positive function of a positive coordinate rises through 1."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable
 
 import numpy as np
 
 from rfasym.core.arrays import Array
-from rfasym.theory.arithmetic import Arithmetic
-
-Balance: TypeAlias = Callable[..., Array]
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.cases import Arguments, take
 
 _MAX_ROUNDS = 400
 _FIRST_REACH = 4.0
@@ -16,16 +14,17 @@ _SECANT_ONLY_ROUNDS = 20
 
 
 def find_balance(
-    balance: Balance,
-    arguments: Sequence[Array],
+    balance: Callable[[Array, *Arguments], Array],
+    arguments: tuple[*Arguments],
     start: Array,
     math: Arithmetic,
     *,
     slope: float = 1.0,
+    floor: Array | None = None,
     limit: Array | None = None,
     half_digits: bool = False,
 ) -> Array:
-    """Solve balance(y, *arguments) = 1 for 0 < y < limit, each element on its own.
+    """Solve balance(y, *arguments) = 1 for floor < y < limit, each element on its own.
 
     A secant in log y on log balance, which is close to a straight line of about `slope`. A step
     that leaves the bracket becomes a bisection, and while one end is open, steps are capped by a
@@ -36,9 +35,9 @@ def find_balance(
     size = len(start)
     tolerance = math.rounding**0.5 * 8 if half_digits else math.rounding * 4
     roots, index = math.full(size, np.nan), np.arange(size)
-    low = math.full(size, -np.inf)
+    low = math.full(size, -np.inf) if floor is None else math.log(floor)
     high = math.full(size, np.inf) if limit is None else math.log(limit)
-    here = math.log(start if limit is None else np.minimum(start, limit / 2))
+    here = math.log(start if limit is None else np.where(start < limit, start, limit / 2))
     value = math.log(balance(math.exp(here), *arguments))
     step, reach = -value / slope, _FIRST_REACH
     for round_ in range(_MAX_ROUNDS):
@@ -68,7 +67,7 @@ def find_balance(
             index, low, high, here, value, step = (
                 column[rest] for column in (index, low, high, here, value, step)
             )
-            arguments = [column[rest] for column in arguments]
+            arguments = take(arguments, rest)
         reach = min(2 * reach, 32.0)
     return roots
 
@@ -80,7 +79,12 @@ def _bisect(low: Array, high: Array, reach: float) -> Array:
     return middle
 
 
-def is_sharp(balance: Balance, arguments: Sequence[Array], root: Array, math: Arithmetic) -> Array:
+def is_sharp(
+    balance: Callable[[Array, *Arguments], Array],
+    arguments: tuple[*Arguments],
+    root: Array,
+    math: Arithmetic,
+) -> Array:
     """Whether the balance crosses 1 steeply enough that rounding can't have misplaced the root."""
     noise, width = 4 * math.rounding, math.accuracy / 2
     sharp: Array = (balance(root * (1 - width), *arguments) < 1 - noise) & (

@@ -24,6 +24,15 @@ class Arithmetic:
     def full(self, size: int, value: float) -> Array:
         return np.full(size, self.number(value), dtype=self.dtype)
 
+    def where(self, holds: Array | bool, value: float, otherwise: Any) -> Array:
+        """numpy's `where`, with a plain number brought into this system."""
+        return np.asarray(np.where(holds, self.number(value), otherwise))
+
+    @property
+    def far(self) -> Any:
+        """So large that a quantity which converges like 1/y has its limit at y = far."""
+        return self.rounding**-2
+
 
 FLOAT64 = Arithmetic(np.float64, float, np.sqrt, np.log, np.exp, 2.0**-53, 2e-10)
 

@@ -1,0 +1,132 @@
+"""A kernel's spectrum and a target's energies as plain, checked arrays."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rfasym.core.arrays import FloatArray
+from rfasym.core.errors import InputError
+
+MAX_EIGENVALUES = 10**7
+_LARGEST = 1e150
+
+
+@dataclass(frozen=True, eq=False)
+class Eigenspaces:
+    """In falling order of eigenvalue. The arrays are read-only."""
+
+    eigenvalues: FloatArray
+    energies: FloatArray
+    multiplicities: FloatArray
+    flat: float = 0.0
+    horizon: float | None = None
+    """Where these rows stand for infinitely many, the w up to which they do."""
+    power_law: tuple[float, float, float] | None = None
+    """The two decays and the size, from which `digits` takes exact values."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        for column in (self.eigenvalues, self.energies, self.multiplicities):
+            column.setflags(write=False)
+
+    @property
+    def summary(self) -> str:
+        if self.power_law is not None:
+            return "power law with decay {:g}, target_decay {:g}, size {:g}".format(*self.power_law)
+        rank = self.multiplicities[self.eigenvalues > 0].sum() if not self.flat else math.inf
+        trace = self.multiplicities @ self.eigenvalues + self.flat
+        return f"rank {rank:.8g}, trace {trace:.6g}, energy {self.energies.sum():.6g}"
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether the multiplicities count directions, and are not ratios."""
+        return self.horizon is not None or not (self.multiplicities % 1).any()
+
+
+def rounding_of(values: Any) -> float:
+    """Of the numbers as they were given: float32 leaves larger errors behind."""
+    dtype = np.asarray(values).dtype
+    return float(np.finfo(dtype if dtype in (np.float16, np.float32) else float).eps)
+
+
+def real_array(name: str, values: Any, dimensions: int) -> FloatArray:
+    try:
+        given = np.ma.filled(values, np.nan) if np.ma.is_masked(values) else np.asarray(values)
+        if given.dtype.kind not in "biufO":
+            raise TypeError
+    except (TypeError, ValueError, RuntimeError):
+        raise InputError(f"`{name}` is not an array of real numbers; give one") from None
+    given = given.reshape(-1) if dimensions == 1 and given.shape[1:] in ((), (1,)) else given
+    if given.ndim != dimensions:
+        wanted = ("a single number", "a list of numbers", "a matrix")[dimensions]
+        raise InputError(f"`{name}` has the shape {given.shape}; give {wanted}")
+    if dimensions and len(given) > MAX_EIGENVALUES:
+        raise InputError(
+            f"`{name}` has {len(given):,} entries, over the limit of {MAX_EIGENVALUES:,}; "
+            "join close eigenvalues through multiplicities"
+        )
+    try:
+        array = np.asarray(given, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"`{name}` is not an array of real numbers; give one") from None
+    if not array.size:
+        raise InputError(f"`{name}` is empty; give at least one value")
+    if not (array.min() > -_LARGEST and array.max() < _LARGEST):
+        place = int(np.argmin(abs(array) < _LARGEST))
+        raise InputError(
+            f"`{name}` holds {array.flat[place]:g} at position {place + 1}; give finite numbers, "
+            f"below {_LARGEST:g} and with no gaps"
+        )
+    return array
+
+
+def without_negatives(name: str, values: FloatArray, rounding: float) -> FloatArray:
+    """What a factorisation of this size can leave below 0 becomes 0."""
+    noise = min(max(len(values), 16) * rounding, math.sqrt(rounding)) * max(values.max(), 0)
+    if (lowest := values.min()) < -noise:
+        raise InputError(
+            f"`{name}` holds {lowest:g}, which is negative by more than rounding explains; "
+            "a second moment has none below 0"
+        )
+    return np.maximum(values, 0)
+
+
+def checked(eigenvalues: Any, energies: Any, multiplicities: Any, flat: Any) -> Eigenspaces:
+    given = {"eigenvalues": eigenvalues, "energies": energies}
+    arrays = {
+        name: without_negatives(name, real_array(name, values, 1), rounding_of(values))
+        for name, values in given.items()
+    }
+    size = len(arrays["eigenvalues"])
+    arrays["multiplicities"] = (
+        np.ones(size) if multiplicities is None else real_array("multiplicities", multiplicities, 1)
+    )
+    for name, array in arrays.items():
+        if len(array) != size:
+            raise InputError(
+                f"the lengths differ: {size:,} `eigenvalues` and {len(array):,} `{name}`; "
+                "give one for each eigenvalue"
+            )
+    if (fewest := arrays["multiplicities"].min()) <= 0:
+        raise InputError(f"`multiplicities` holds {fewest:g}; each must be above 0")
+    if (mass := float(real_array("flat", flat, 0))) < 0:
+        raise InputError(f"`flat` {mass:g}: it must be 0 or more")
+    if mass == 0 and not arrays["eigenvalues"].any():
+        raise InputError("all `eigenvalues` are 0, so there are no features; give a positive one")
+    return ordered(arrays["eigenvalues"], arrays["energies"], arrays["multiplicities"], mass)
+
+
+def ordered(
+    eigenvalues: FloatArray,
+    energies: FloatArray,
+    multiplicities: FloatArray,
+    flat: float = 0.0,
+    horizon: float | None = None,
+) -> Eigenspaces:
+    order = np.argsort(-eigenvalues, kind="stable")
+    return Eigenspaces(eigenvalues[order], energies[order], multiplicities[order], flat, horizon)

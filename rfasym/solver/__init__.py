@@ -1,0 +1,1 @@
+"""Number systems, the root finder, cases and precision. It knows no regression."""

@@ -1,0 +1,190 @@
+"""What is particular to the paper's model: one eigenvalue μ₁², and a flat part μ⋆²."""
+
+from typing import NamedTuple
+
+import sympy
+
+from rfasym.codegen.kernel import Kernel
+from rfasym.codegen.proof import Step
+from rfasym.symbolic import curve
+from rfasym.symbolic.bound_kernels import ANCHOR, norm0, spare
+from rfasym.symbolic.curve import in_w
+from rfasym.symbolic.records import (
+    BRANCH_POINT,
+    GAPS,
+    INTERPOLATING,
+    MODEL,
+    PATH_POINT,
+    PULLS,
+    SIZES,
+    SUMS,
+)
+from rfasym.symbolic.symbols import (
+    D,
+    F,
+    K,
+    S,
+    gap1,
+    gap2,
+    h,
+    inv_psi1,
+    mu1_sq,
+    mu_star_sq,
+    psi2,
+    tau2,
+    w,
+    w0,
+)
+
+_MIN_NORM_RISK = in_w(curve.FIT_RISK.subs(h, psi2)).subs(w, w0)
+_INTERPOLATOR_CHART: list[Step] = [
+    *curve.FUNCTIONS_OF_W,
+    (psi2, in_w(h).subs(w, w0)),
+    *INTERPOLATING,
+    (spare, 1 - inv_psi1 * psi2),
+    (norm0, in_w(curve.FIT_NORM.subs(h, psi2)).subs(w, w0)),
+]
+
+
+def limit_sums() -> Kernel:
+    """The claims are the definitions of the sums, so every general kernel holds for this model."""
+    k = Kernel("limit_sums", "`unlearnable` is energy at eigenvalue 0.", curve.FUNCTIONS_OF_W, SUMS)
+    E, unlearnable = k.given("E", 1 / D), sympy.Symbol("unlearnable")
+    k.takes(MODEL, unlearnable)
+    linear, signal = k.let("linear", mu1_sq * E), k.let("signal", F * E)
+    noiseless = in_w(S) - tau2 + unlearnable
+    k.claim(k.returns("K", linear + mu_star_sq), in_w(K))
+    k.claim(k.returns("h_w", linear * E + mu_star_sq), in_w(h).diff(w))
+    k.claim(k.returns("Q", linear**2), -in_w(K).diff(w))
+    k.claim(k.returns("S0", signal + unlearnable), noiseless)
+    k.claim(k.returns("bias2", signal * E + unlearnable), (w * noiseless).diff(w))
+    k.claim(k.returns("B", signal * linear), -noiseless.diff(w))
+    return k
+
+
+def invert_h() -> Kernel:
+    k = Kernel(
+        "invert_h",
+        "w from h, as two fractions; the first is free of cancellation where `linear` > 0.",
+        curve.FUNCTIONS_OF_W,
+    )
+    k.takes(h, MODEL)
+    linear = k.returns("linear", mu1_sq * (1 - h) + mu_star_sq)
+    bottom = k.returns("bottom_if_negative", 2 * mu1_sq * mu_star_sq)
+    top = k.returns("top_if_positive", 2 * h)
+    root = k.root("root", linear**2 + top * bottom, mu1_sq / D + mu_star_sq * D)
+    k.claim(top / k.returns("bottom_if_positive", root + linear), w)
+    k.claim(k.returns("top_if_negative", root - linear) / bottom, w)
+    k.claim(bottom * w**2 + 2 * linear * w, top)
+    return k
+
+
+def limit_risk_balance() -> Kernel:
+    k = Kernel(
+        "limit_risk_balance",
+        "Like `risk_balance`, without its cancellation at ψ₁ ≪ ψ₂.",
+        [*curve.FUNCTIONS_OF_W, *GAPS],
+    )
+    k.takes(PATH_POINT)
+    excess = k.given("excess", curve.FIT_RISK - tau2)
+    k.takes(MODEL, SIZES)
+    found_D = k.let("D", 1 + mu1_sq * w)
+    slope = k.let("h_w", mu1_sq / found_D**2 + mu_star_sq)
+    per_risk = k.let("per_risk", mu1_sq**2 * gap1 + inv_psi1 * (slope * found_D) ** 2 * found_D)
+    narrow = k.let("narrow", inv_psi1 * mu1_sq * (mu1_sq * gap2 * excess + F * mu_star_sq * psi2))
+    rise = k.let("rise", w * (narrow + per_risk * (excess + tau2)))
+    fall = k.let("fall", mu1_sq * (F * psi2 + inv_psi1 * mu1_sq * w * tau2 * h))
+    balance = k.returns("balance", rise / fall)
+    delta = gap1 * gap2 + w * slope * (gap1 + inv_psi1 * gap2)
+    k.claim(2 * fall * (balance - 1) / (delta * D**3), in_w(curve.FIT_RISK).diff(w))
+    return k
+
+
+class _AtAnchor(NamedTuple):
+    E0: sympy.Symbol
+    learnt: sympy.Symbol
+    """μ₁²w0/D₀, the share of the signal that the minimum-norm interpolator has learnt."""
+    h_w0: sympy.Symbol
+
+
+def _at_anchor(k: Kernel) -> _AtAnchor:
+    k.takes(ANCHOR, MODEL, SIZES)
+    E0 = k.let("E0", 1 / (1 + mu1_sq * w0))
+    learnt = k.let("learnt", mu1_sq * w0 * E0)
+    return _AtAnchor(E0, learnt, k.let("h_w0", mu1_sq * E0**2 + mu_star_sq))
+
+
+def _offset(k: Kernel) -> tuple[sympy.Symbol, sympy.Symbol]:
+    """𝒯's coordinate is z = (w0 − w)/D, from 0 to ∞; the best interpolator has z < 0."""
+    return k.given("z", (w0 - w) / D), k.given("D0_over_D", (1 + mu1_sq * w0) / D)
+
+
+def pull_constants() -> Kernel:
+    k = Kernel("pull_constants", "What `interpolator_pulls` needs.", [], is_helper=True)
+    E0, learnt, h_w0 = _at_anchor(k)
+    K0 = k.let("K0", mu1_sq * E0 + mu_star_sq)
+    scale = k.let("scale", mu1_sq * h_w0 / (spare * K0))
+    k.returns("linear0", mu1_sq * E0**2)
+    cross = k.let("cross", mu1_sq * mu_star_sq)
+    k.returns("edge_bent", cross**2 * mu1_sq * learnt * E0 / K0)
+    straight = k.returns("edge_straight", scale * inv_psi1 * mu1_sq)
+    k.returns("norm_bent", scale * (F * E0 * mu_star_sq**2 + learnt * cross * tau2))
+    k.returns("norm_straight", straight * norm0)
+    k.returns("norm_signal", scale * F)
+    return k
+
+
+def interpolator_pulls() -> Kernel:
+    k = Kernel("interpolator_pulls", "For 𝒯. Both start like z².", _INTERPOLATOR_CHART, PULLS)
+    z, ratio = _offset(k)
+    k.takes(mu_star_sq)
+    linear0, edge_bent, edge_straight, norm_bent, norm_straight, norm_signal = k.given_by(
+        pull_constants()
+    )
+    linear = k.let("linear", linear0 * ratio)
+    G = k.let("G", linear + mu_star_sq)
+    z_sq = k.let("z_sq", z**2)
+    bend = k.let("bend", z_sq / G**2)
+    edge = k.returns("edge_pull", edge_bent * bend + edge_straight * z_sq)
+    bent = k.let("bent", norm_bent + norm_signal * linear * (G + mu_star_sq))
+    norm = k.returns("norm_pull", bent * bend + norm_straight * z_sq)
+    D0 = 1 + mu1_sq * w0
+    positive = (
+        spare
+        * (mu1_sq + mu_star_sq * D0)
+        * D0
+        / ((mu1_sq + mu_star_sq * D0**2) * z_sq * (mu1_sq + mu_star_sq * D**2))
+    )
+    k.claim(positive * (edge - 1), curve.LAM_X)
+    k.claim(positive * norm, curve.V_X + norm0 * curve.LAM_X)
+    return k
+
+
+def interpolator_point() -> Kernel:
+    k = Kernel("interpolator_point", "For 𝒯.", _INTERPOLATOR_CHART, BRANCH_POINT)
+    z, ratio = _offset(k)
+    excess0 = k.given("excess0", _MIN_NORM_RISK - tau2)
+    E0, learnt, h_w0 = _at_anchor(k)
+    E = k.let("E", E0 * ratio)
+    found_K = k.let("K", mu1_sq * E + mu_star_sq)
+    G = k.let("G", mu1_sq * E0 * E + mu_star_sq)
+    found_x = k.let("x", z * G / E)
+    k.claim(k.returns("m1", -found_x / found_K), curve.M1)
+    k.claim(k.returns("m2", psi2 / found_x), curve.M2)
+    k.claim(k.returns("lam", found_K * (spare / found_x + inv_psi1)), curve.LAM)
+    k.claim(k.returns("value", (z - w0) * found_K * (F * E + tau2) / (ratio * found_x)), curve.V)
+    signal = k.let("signal", mu1_sq * E * h_w0 + mu_star_sq * (mu1_sq * E0 + mu_star_sq))
+    mixed = k.let("mixed", F * E0 * signal + learnt * mu1_sq * mu_star_sq * tau2)
+    gain = k.let("gain", mu1_sq * E0 * z * (mu1_sq * inv_psi1 * norm0 + mixed / (G * h_w0)))
+    k.claim(k.returns("excess", excess0 + gain), curve.V + norm0 * curve.LAM - tau2)
+    return k
+
+
+KERNELS = (
+    limit_sums,
+    invert_h,
+    limit_risk_balance,
+    pull_constants,
+    interpolator_pulls,
+    interpolator_point,
+)

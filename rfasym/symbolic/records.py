@@ -1,0 +1,62 @@
+"""What the kernels share: the records that they take and return, and the charts that define them.
+
+For a spectrum ψ₂ stands for n, and ψ₁ for N.
+"""
+
+import sympy
+
+from rfasym.codegen.kernel import Record
+from rfasym.codegen.proof import Step
+from rfasym.symbolic import curve
+from rfasym.symbolic.symbols import (
+    S0,
+    B,
+    F,
+    K,
+    Q,
+    S,
+    S_w,
+    bias2,
+    gap1,
+    gap2,
+    h,
+    h_w,
+    inv_psi1,
+    mu1_sq,
+    mu_star_sq,
+    psi2,
+    t,
+    tau2,
+    w,
+    x,
+)
+
+SIZES = Record("Sizes", "What every theory has.", {"n": psi2, "inv_N": inv_psi1, "tau2": tau2})
+SUMS = Record.of("Sums", "A spectrum as the curve sees it at one w.", K, h_w, Q, S0, bias2, B)
+PATH_POINT = Record.of("PathPoint", "A point of the ridge path.", w, h, gap1, gap2)
+MODEL = Record.of("Model", "The paper's activation and target.", mu1_sq, mu_star_sq, F)
+PULLS = Record.of(
+    "Pulls",
+    "The maximiser's norm exceeds its starting value by norm_pull/(1 − edge_pull).",
+    *sympy.symbols("edge_pull norm_pull"),
+)
+BRANCH_POINT = Record.of(
+    "BranchPoint",
+    "The stationary point, λ, V as `value`, and `excess` = V + λ·(starting norm) − τ².",
+    *sympy.symbols("m1 m2 lam value excess"),
+)
+
+GAPS: list[Step] = [(gap1, 1 - inv_psi1 * h), (gap2, psi2 - h)]
+
+# Any spectrum: at one w, the values and slopes of K and S are free.
+ANY_SPECTRUM: list[Step] = [
+    (h, w * K),
+    (h_w, K - w * Q),
+    (S, S0 + tau2),
+    (S_w, -B),
+    (bias2, S0 - w * B),
+]
+
+# t = ψ₂ for 𝒰, where x is taken as free and ψ₂ follows; and t = 0 for 𝒯.
+UNIFORM: list[Step] = [(psi2, sympy.solve(curve.H.subs(t, psi2) - h, psi2)[0]), (t, psi2)]
+INTERPOLATING: list[Step] = [(t, sympy.S.Zero), (x, psi2 - h)]

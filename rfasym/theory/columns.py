@@ -1,0 +1,150 @@
+"""The columns of `curve` and `predict` for one batch of points, whatever the theory."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rfasym.core.arguments import ball_arguments, require
+from rfasym.core.arrays import Array
+from rfasym.core.parameters import PARAMETERS
+from rfasym.core.status import Status, codes
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.precision import Answer, Grid
+from rfasym.theory import bounds
+from rfasym.theory.decomposition import decomposition
+from rfasym.theory.fit import ridge_fit, ridgeless_fit
+from rfasym.theory.interface import Theory, Uniform
+from rfasym.theory.solution import Question, Solution
+
+# A supremum over fewer directions than this does not concentrate, and lies over 10% lower.
+FEWEST_DIRECTIONS = 10
+_NO_MULTIPLIER = Status.only_zero.bit | Status.one_interpolator.bit
+_NO_INTERPOLATOR = Status.no_interpolator.bit | Status.ball_too_small.bit
+
+
+class Asked(NamedTuple):
+    """What the arguments ask for, apart from their numbers."""
+
+    optimal_ridge: bool
+    fits_error: bool
+    """Whether `max_train_error` is the fit's own."""
+    relative_ball: bool
+    details: bool
+    decompose: bool
+    ensemble: bool
+    papers_details: bool = False
+    """Adds to the details what belongs to the papers: m₁, m₂, bias, variance and noise_bound."""
+
+    def notes(self, grid: Grid) -> list[str]:
+        ours = {
+            "T at a training error above 0 is": self.fits_error or grid["max_train_error"].any(),
+            "R_best and R_least are": self.details,
+        }
+        return [f"{what} our derivation, not a theorem of the paper" for what in ours if ours[what]]
+
+
+def asked_with(
+    ridge: Any, error: Any, alpha: Any, ball: Any, details: bool, decompose: bool, ensemble: Any
+) -> tuple[Asked, dict[str, Any]]:
+    """With the arguments that are numbers."""
+    require(ridge=ridge, max_train_error=error)
+    numbers = {
+        "ridge": PARAMETERS["ridge"].numbers(ridge),
+        "max_train_error": PARAMETERS["max_train_error"].numbers(error),
+    }
+    optimal, fits_error = (value is None for value in numbers.values())
+    asked = Asked(optimal, fits_error, ball is None, details, decompose, ensemble is not None)
+    return asked, numbers | ball_arguments(alpha, ball) | {"ensemble": ensemble}
+
+
+def curve_columns(
+    theory_at: Callable[[Grid, Arithmetic], Theory], asked: Asked, points: Grid, math: Arithmetic
+) -> Answer:
+    theory = theory_at(points, math)
+    question = Question(
+        None if asked.optimal_ridge else points["ridge"],
+        None if asked.fits_error else points["max_train_error"],
+        points["alpha" if asked.relative_ball else "ball"],
+        asked.relative_ball,
+        asked.details,
+    )
+    solution = Solution(theory, question)
+    parts = [_main(solution, asked)]
+    if asked.details:
+        parts += _details(solution, asked.papers_details)
+    if asked.decompose or asked.ensemble:
+        terms = decomposition(theory, solution.fit)
+        columns = dict(zip(terms._fields[:-1], terms, strict=False)) if asked.decompose else {}
+        if asked.ensemble:
+            columns["R_ensemble"] = terms.ensemble_excess(points["ensemble"]) + theory.tau2
+        parts.append(Answer(columns, terms.status))
+    columns = {name: column for part in parts for name, column in part.columns.items()}
+    return Answer(columns, reduce(or_, (part.status for part in parts)))
+
+
+def _main(solution: Solution, asked: Asked) -> Answer:
+    theory, fit, worst, uniform = solution.theory, solution.fit, solution.worst, solution.uniform
+    columns = {"ridge": solution.chosen.ridge} if asked.optimal_ridge else {}
+    columns |= {"max_train_error": solution.error} if asked.fits_error else {}
+    columns |= {"ball": solution.ball} if asked.relative_ball else {}
+    columns |= {"A": fit.norm, "R": fit.excess + theory.tau2, "T": worst.risk, "U": uniform.risk}
+    columns |= {"R_excess": fit.excess, "T_excess": worst.excess, "U_excess": uniform.excess}
+    status = solution.chosen.status | fit.status | uniform.status | worst.status & ~_NO_MULTIPLIER
+    if theory.facts.has_counts:
+        few = {Status.few_directions_T: worst.inv_D, Status.few_directions_U: uniform.inv_D}
+        status = status | codes({code: _has_few_directions(theory, at) for code, at in few.items()})
+    return Answer(columns, status)
+
+
+def _has_few_directions(theory: Theory, inv_D: Array) -> Array:
+    """They number K/max(ξ/D). Where no supremum was taken, 1/D is NaN."""
+    K = theory.sums(theory.math.where(inv_D != inv_D, 1, inv_D)).K
+    return np.asarray(FEWEST_DIRECTIONS * (1 - 1e-9) * theory.facts.top * inv_D > K)
+
+
+def _details(solution: Solution, papers: bool) -> list[Answer]:
+    theory, exact, best = solution.theory, solution.worst_interpolator, solution.best_interpolator
+    loose = solution.error != 0
+    edges = bounds.edge_of(Uniform.of(theory)), bounds.interpolator_edge(theory, solution.end.w)
+    columns = {"train_error": solution.fit.train_error}
+    for suffix, bound, edge in zip("UT", (solution.uniform, exact), edges, strict=True):
+        point = {"lam": bound.lam, "m1": bound.m1, "m2": bound.m2} if papers else {"lam": bound.lam}
+        hidden = loose & (suffix == "T")
+        columns |= {f"{k}_{suffix}": theory.math.where(hidden, np.nan, v) for k, v in point.items()}
+        columns[f"edge_{suffix}"] = edge.lam
+    # Where T stands without an exact interpolator, the codes that deny T must not be borrowed.
+    lacking = loose & (best.status & _NO_INTERPOLATOR != 0)
+    status = np.where(lacking, Status.no_best_interpolator.bit, best.status) | solution.least.status
+    status = (
+        status | (solution.error > 0) * Status.exact_only.bit | edges[0].status | edges[1].status
+    )
+    parts = [
+        Answer(columns, status),
+        Answer({"R_best": best.risk, "R_least": solution.least.risk}, status),
+    ]
+    if papers:
+        parts.insert(0, _signal_and_noise(solution))
+        parts.insert(2, _noise_bound(solution))
+    return parts
+
+
+def _signal_and_noise(solution: Solution) -> Answer:
+    theory, fit = solution.theory, solution.fit
+    unit = theory.with_unit_signal()
+    bias = ridge_fit(
+        unit, solution.chosen.ridge, solution.end, ridgeless_fit(unit, solution.end)
+    ).bias
+    return Answer({"bias": bias, "variance": fit.variance}, fit.status)
+
+
+def _noise_bound(solution: Solution) -> Answer:
+    """The limit of Holzmüller's Corollary 4."""
+    theory = solution.theory
+    distance, noisy = abs(theory.capacity - theory.n), theory.tau2 > 0
+    bound = theory.tau2 * solution.end.h / np.where(distance == 0, 1, distance)
+    column = theory.math.where((distance == 0) & noisy, np.inf, bound)
+    unbounded = (solution.chosen.ridge > 0) & (column > 0)
+    return Answer({"noise_bound": column}, unbounded * Status.bound_is_ridgeless.bit)

@@ -1,0 +1,64 @@
+"""The table of `curve`: the paper's model in the limit, or at a given dimension."""
+
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError
+from rfasym.core.record import Record
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.precision import Grid, Solver
+from rfasym.theory.columns import Asked, curve_columns
+from rfasym.theory.decomposition import Decomposition
+from rfasym.theory.setting import LAYOUT, Setting, limit_at
+from rfasym.theory.tabulation import in_groups
+
+_LAYOUT = LAYOUT._replace(
+    after_status=("d", "ensemble", "R_least", *Decomposition._fields[:-1], "R_ensemble")
+)
+
+
+def _at_dimension(setting: Setting, asked: Asked) -> Solver:
+    from rfasym.spectra.sphere import sphere
+    from rfasym.theory.atoms import compressed_atoms
+    from rfasym.theory.spectral import Spectral, limit_spectra, points_at_once
+
+    activation, target = setting.activation, setting.target
+    if activation is None:
+        raise InputError("`mu1` and `mu_star` don't fix the spectrum at `d`; give an `activation`")
+    if setting.digits is not None:
+        raise InputError("the spectrum at `d` is known in float64 only; drop `digits` or `d`")
+    limit_spectra(setting.grid, ["d"])
+
+    @cache
+    def solver_for(shared: tuple[Any, ...], _: Arithmetic) -> tuple[Solver, int]:
+        (d,) = shared
+        atoms = compressed_atoms(sphere(d, activation, target))
+
+        def theory_at(points: Grid, math: Arithmetic) -> Spectral:
+            # A target's energies are whole in the spectrum; the linear one has unit energy there.
+            signal = points["signal"] if target is None else math.full(len(points["d"]), 1)
+            counts = _counts(points["psi2"], d), _counts(points["psi1"], d)
+            return Spectral(math, *counts, points["tau2"], signal, atoms)
+
+        return partial(curve_columns, theory_at, asked), points_at_once(atoms)
+
+    return in_groups(["d"], solver_for)
+
+
+def _counts(ratio: Array, d: int) -> Array:
+    """n/d times d is n again, even where rounding says otherwise."""
+    whole = np.rint(ratio * d)
+    return np.where(whole / d == ratio, whole, ratio * d)
+
+
+def curve_record(setting: Setting, asked: Asked) -> Record:
+    at_dimension, notes = "d" in setting.grid, asked.notes(setting.grid)
+    if at_dimension:
+        notes.append("at a given `d`, T and U are our derivation, not a theorem of the paper")
+    elif setting.target is not None:
+        notes.insert(0, "`target` follows the paper's heuristic: its nonlinear part acts as noise")
+    limit = partial(curve_columns, limit_at, asked)
+    return setting.record(_at_dimension(setting, asked) if at_dimension else limit, _LAYOUT, notes)

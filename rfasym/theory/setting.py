@@ -1,0 +1,129 @@
+"""The arguments of the paper's model, as every command of its theory takes them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rfasym.activations.function import Function, Spec, resolve
+from rfasym.activations.hermite import Coefficients, coefficients, nonlinear_coefficients
+from rfasym.activations.notes import activation_notes
+from rfasym.core.arguments import only_one, or_default, require
+from rfasym.core.errors import InputError
+from rfasym.core.grid import MAX_POINTS, Numbers
+from rfasym.core.record import Record
+from rfasym.core.status import Status
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.precision import Answer, Grid, Solver
+from rfasym.theory.limit import Limit
+from rfasym.theory.tabulation import Layout, as_record, grid_for, solved
+
+PARAMETER_ORDER = (
+    *("psi1", "psi2", "tau2", "signal", "target", "activation", "mu1", "mu_star"),
+    *("ridge", "max_train_error", "alpha", "ball", "lam"),
+)
+LAYOUT = Layout(PARAMETER_ORDER, hidden=("nonlinear",))
+
+# A coefficient's relative error is amplified a few times at most, and 1e-10 is promised.
+_COEFFICIENT_ACCURACY = 2e-11
+
+
+def limit_at(points: Grid, math: Arithmetic) -> Limit:
+    sizes = points["psi2"], points["psi1"], points["tau2"], points["signal"]
+    return Limit(math, *sizes, points["mu1"] ** 2, points["mu_star"] ** 2, points["nonlinear"])
+
+
+def _is_rough(found: Coefficients) -> bool:
+    sizes = [abs(mu) for mu in (found.mu1, found.mu_star) if mu != 0]
+    return bool(sizes and found.error > _COEFFICIENT_ACCURACY * min(sizes))
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The numeric arguments on one grid, with the functions that supply the rest."""
+
+    command: str
+    grid: Grid
+    activation: Function | None
+    target: Function | None
+    digits: int | None
+
+    @classmethod
+    def of(
+        cls,
+        command: str,
+        numbers: Mapping[str, Any],
+        activation: Spec | None,
+        mu1: Numbers | None,
+        mu_star: Numbers | None,
+        *,
+        target: Spec | None = None,
+        digits: int | None = None,
+        limit: int = MAX_POINTS,
+    ) -> "Setting":
+        if (mu1 is None) != (mu_star is None):
+            raise InputError("`mu1` and `mu_star` go together; give both, or `activation` instead")
+        only_one(activation=activation, mu1=mu1)
+        require(**{name: numbers[name] for name in ("psi1", "psi2", "tau2") if name in numbers})
+        grid = grid_for(command, {**numbers, "mu1": mu1, "mu_star": mu_star}, digits, limit)
+        function = None if mu1 is not None else resolve(or_default("activation", activation))
+        labels = None if target is None else resolve(target, "target")
+        return cls(command, grid, function, labels, digits)
+
+    @cached_property
+    def _found(self) -> list[tuple[Function, Coefficients]]:
+        pairs = (self.activation, nonlinear_coefficients), (self.target, coefficients)
+        return [(function, integrate(function)) for function, integrate in pairs if function]
+
+    @property
+    def _rough(self) -> list[tuple[Function, Coefficients]]:
+        return [pair for pair in self._found if self.digits is None and _is_rough(pair[1])]
+
+    @property
+    def status(self) -> int:
+        """The bit that every row gets."""
+        return bool(self._rough) * Status.rough_coefficients.bit
+
+    @property
+    def notes(self) -> list[str]:
+        return [note for pair in self._found for note in activation_notes(*pair)] + [
+            f"the {function.argument}'s coefficients are good to only {found.error:.1e}"
+            for function, found in self._rough
+        ]
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {function.argument: function.name for function, _ in self._found}
+
+    def constants(self, digits: int | None = None) -> dict[str, Any]:
+        """What the activation and the target contribute to every point."""
+        constants: dict[str, Any] = {}
+        for function, found in self._found:
+            if digits is not None:
+                from rfasym.activations.precise import precise_coefficients
+
+                found = precise_coefficients(function, digits)
+            if function is self.target:
+                constants |= {"signal": found.mu1**2, "nonlinear": found.mu_star**2}
+            else:
+                constants |= {"mu1": found.mu1, "mu_star": found.mu_star}
+        return constants
+
+    def record(self, solver: Solver, layout: Layout = LAYOUT, notes: Sequence[str] = ()) -> Record:
+        # `digits` can mend a formula's coefficients, so its values wait for that.
+        mendable = "d" not in self.grid and self._rough and all(f.tree for f, _ in self._found)
+
+        def constants(digits: int | None) -> dict[str, Any]:
+            linear = {"nonlinear": 0.0 if digits is None else np.array(0, dtype=object)}
+            return linear | self.constants(digits) | ({"mu_star": np.nan} if mendable else {})
+
+        def marked(points: Grid, math: Arithmetic) -> Answer:
+            columns, status = solver(points, math)
+            return Answer(columns, status | self.status)
+
+        chosen = marked if self.status else solver
+        inputs, results = solved(self.command, chosen, self.grid, self.digits, constants)
+        given = {**inputs, **self.names}
+        return as_record(self.command, given, results, layout, [*self.notes, *notes], self.digits)

@@ -1,0 +1,186 @@
+"""The theory of any spectrum, by sums over its eigenvalues."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError
+from rfasym.solver.precision import Grid
+from rfasym.solver.roots import find_balance
+from rfasym.theory import formulas
+from rfasym.theory.atoms import Atoms
+from rfasym.theory.formulas import Anchor, BranchPoint, Chords, PathPoint, Pulls, Sums
+from rfasym.theory.interface import Facts, Interpolating, Theory
+
+MAX_SPECTRA = 10**4
+# A block of points times nodes of this size stays in the processor's cache.
+_BLOCK = 2**17
+
+
+def points_at_once(atoms: Atoms) -> int:
+    return max(_BLOCK // (1 + len(atoms.mass.weight)), 64)
+
+
+def limit_spectra(grid: Grid, names: Sequence[str]) -> list[list[float]]:
+    """The distinct values of the arguments that fix a spectrum, each of which must be built."""
+    # Along an axis that broadcasting made, nothing changes.
+    columns = [grid[name] for name in names]
+    moves = np.any([column.strides for column in columns], axis=0)
+    own = [column[tuple(slice(None if axis else 1) for axis in moves)] for column in columns]
+    distinct = np.unique(np.array([np.ravel(column) for column in own], dtype=float).T, axis=0)
+    if len(distinct) > MAX_SPECTRA:
+        raise InputError(
+            f"{len(distinct):,} spectra is more than the limit of {MAX_SPECTRA:,}; "
+            f"use fewer values of `{names[0]}`"
+        )
+    return list(distinct.tolist())
+
+
+def _row_sums(first: Array, second: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", first, second))
+
+
+@dataclass(frozen=True)
+class Spectral(Theory):
+    atoms: Atoms
+
+    roundings: ClassVar[int] = 8
+
+    @cached_property
+    def facts(self) -> Facts:
+        atoms = self.atoms
+        rank = atoms.totals[-1] if atoms.flat == 0 else self.math.number(np.inf)
+        energies = self.signal * atoms.top_energy, self.signal * atoms.unlearnable
+        return Facts(atoms.mass.top, *energies, rank, atoms.horizon, atoms.has_counts)
+
+    @property
+    def w_scale(self) -> Array:
+        mass, flat = self.atoms.mass, self.atoms.flat
+        last = 1 / (mass.top * mass.ratio[-1]) if len(mass.ratio) else 0
+        scale = last + ((self.atoms.totals[-1] + self.n) / flat if flat else 0 * self.n)
+        # Nothing is claimed past the horizon, and float64 would overflow there.
+        return np.asarray(np.minimum(scale, 1e4 * self.atoms.horizon / self.math.far))
+
+    def _sums(self, by_mass: Array, by_energy: Array) -> tuple[Sums, Array, Array]:
+        """From 1/D at each eigenvalue of the two measures. Their squares come back too."""
+        atoms = self.atoms
+        m, v = atoms.mass.moments, atoms.energy.moments
+        mass_sq, energy_sq = by_mass * by_mass, by_energy * by_energy
+        sums = Sums(
+            K=by_mass @ m[1] + atoms.flat,
+            h_w=mass_sq @ m[1] + atoms.flat,
+            Q=mass_sq @ m[2] + 0 * atoms.flat,
+            S0=self.signal * (by_energy @ v[0] + atoms.unlearnable),
+            bias2=self.signal * (energy_sq @ v[0] + atoms.unlearnable),
+            B=self.signal * (energy_sq @ v[1]),
+        )
+        return sums, mass_sq, energy_sq
+
+    def _at_each(self, inv_D: Array) -> tuple[Array, Array]:
+        return self.atoms.mass.inv_D(inv_D), self.atoms.energy.inv_D(inv_D)
+
+    def sums(self, inv_D: Array) -> Sums:
+        return self._sums(*self._at_each(inv_D))[0]
+
+    def w_at(self, h: Array) -> Array:
+        """Up to the running total nearest to h, an eigenspace counts as m − m/D: none cancels."""
+        mass, totals, flat = self.atoms.mass, self.atoms.totals, self.atoms.flat
+        split = np.searchsorted((totals[1:] + totals[:-1]) / 2, h)
+        learnt = np.arange(len(mass.weight)) < split[:, None]
+        large, small = np.where(learnt, mass.moments[0], 0), np.where(learnt, 0, mass.moments[1])
+        short = h - totals[split]
+
+        def balance(w: Array, large: Array, small: Array, short: Array) -> Array:
+            inv_D = mass.inv_D(self.inv_D(w))
+            gained = w * (_row_sums(inv_D, small) + flat) + np.maximum(-short, 0)
+            return np.asarray(gained / (_row_sums(inv_D, large) + np.maximum(short, 0)))
+
+        last = np.append(0, mass.ratio * mass.top)[split]
+        start = h / (h * last + small.sum(axis=1) + flat)
+        return find_balance(balance, (large, small, short), start, self.math)
+
+    def _unit(self) -> Array:
+        """The w at which learning sets in."""
+        mass = self.atoms.mass
+        return np.asarray(
+            1 / (mass.top + (mass.moments[1].sum() + self.atoms.flat) / np.minimum(self.n, self.N))
+        )
+
+    def path(self, odds: Array, end: PathPoint) -> PathPoint:
+        """The odds are w·w0/(w0 − w), in the unit above, for an end w0 that may be ∞."""
+        mass, flat, inv_w0 = self.atoms.mass, self.atoms.flat, 1 / end.w
+        share_left = 1 / (1 + odds * self._unit() * inv_w0)
+        w = odds * self._unit() * share_left
+        inv_D, eigenvalues = mass.inv_D(self.inv_D(w)), mass.ratio * mass.top
+        to_learn = _row_sums(inv_D, mass.moments[1] / np.add.outer(inv_w0, eigenvalues))
+        rest = share_left * (to_learn + (flat * end.w if flat else 0))
+        gaps = formulas.path_gaps(rest, end.gap1, end.gap2, self.sizes.inv_N)
+        return PathPoint(w, w * (inv_D @ mass.moments[1] + flat), *gaps)
+
+    def risk_balance(self, point: PathPoint) -> Array:
+        w, (by_mass, by_energy) = point.w, self._at_each(self.inv_D(point.w))
+        sums, mass_sq, energy_sq = self._sums(by_mass, by_energy)
+        # One factor w goes in early: 1/D³ alone would underflow.
+        h_bend = w * ((mass_sq * (by_mass * w[:, None])) @ self.atoms.mass.moments[2])
+        S_bend = self.signal * (
+            (energy_sq * (by_energy * w[:, None])) @ self.atoms.energy.moments[1]
+        )
+        risk = formulas.fit(point, sums, self.sizes).excess + self.tau2
+        return np.asarray(formulas.risk_balance(point, sums, self.sizes, risk, h_bend, S_bend))
+
+    def odds_of_minima(self, end: PathPoint) -> tuple[Array, Array]:
+        last = np.where(end.w == np.inf, self.w_scale, end.w)
+        return self.math.full(self.size, 0.01), 100 * last / self._unit()
+
+    def interpolating(self, anchor: Anchor, excess: Array) -> Interpolating:
+        return _Chord(self.math, self, anchor, *self._at_each(self.inv_D(anchor.w0)))
+
+
+@dataclass(frozen=True)
+class _Chord(Interpolating):
+    theory: Spectral
+    mass_at_w0: Array
+    energy_at_w0: Array
+
+    def _at(self, delta: Array, inv_D: Array) -> tuple[Chords, Sums, Anchor, formulas.Sizes]:
+        theory, w0 = self.theory, self.anchor.w0
+        atoms, (by_mass, by_energy) = theory.atoms, theory._at_each(inv_D)
+        m, v = atoms.mass.moments, atoms.energy.moments
+        sums, mass_sq, energy_sq = theory._sums(by_mass, by_energy)
+        by_mass *= self.mass_at_w0
+        by_energy *= self.energy_at_w0
+        mass_sq *= self.mass_at_w0
+        energy_sq *= self.energy_at_w0
+        G, J = by_mass @ m[1] + atoms.flat, w0 * (by_mass @ m[2])
+        # The covariance of ξ with ξ/D, or equally with −1/(wD): the smaller terms cancel less.
+        G_delta, w = mass_sq @ m[2], w0 - delta
+        by_learnt, by_unlearnt = w0 * (mass_sq @ m[3]), J / G * (mass_sq @ m[1] + atoms.flat)
+        late = by_unlearnt < w * by_learnt
+        late_spread = (by_unlearnt - w0 * G_delta) / np.where(late, w, 1)
+        spread = np.maximum(np.where(late, late_spread, by_learnt - J / G * G_delta), 0)
+        C = theory.signal * (by_energy @ v[0] + atoms.unlearnable)
+        chords = Chords(delta, G, J, C, theory.signal * (energy_sq @ v[1]), spread / G)
+        return chords, sums, self.anchor, theory.sizes
+
+    def _below(self, y: Array) -> tuple[Chords, Sums, Anchor, formulas.Sizes]:
+        inv_D = self.inv_D(y)
+        return self._at(y / inv_D, inv_D)
+
+    def pulls(self, y: Array) -> Pulls:
+        return formulas.chord_pulls(*self._below(y))
+
+    def point(self, y: Array) -> BranchPoint:
+        return formulas.chord_point(*self._below(y))
+
+    def start(self, inverse_room: Array) -> Array:
+        """About half way down from w0."""
+        w0 = self.anchor.w0
+        return np.asarray(w0 / (2 + self.theory.facts.top * w0))
+
+    def past(self, rise: Array) -> tuple[Pulls, Array]:
+        at = self._at(-rise, self.theory.inv_D(self.anchor.w0 + rise))
+        return formulas.chord_pulls(*at), rise * at[0].G

@@ -1,0 +1,133 @@
+"""From a grid of arguments and a solver to a record, in float64 or to so many digits."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rfasym.core.arguments import whole
+from rfasym.core.arrays import Array
+from rfasym.core.grid import MAX_POINTS, make_grid
+from rfasym.core.parameters import PARAMETERS, declared
+from rfasym.core.record import Record
+from rfasym.core.status import Status
+from rfasym.io.text import rounded
+from rfasym.solver import precision
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.precision import Answer, Grid, Solver
+
+MAX_PRECISE_POINTS = 10**5
+_TRUSTED_MU1_OVER_MU_STAR = (1e-6, 1e3)
+# The shortest decimal of a float64 has at most so many digits.
+_FLOAT_DIGITS = 17
+
+# What every point shares, good to so many digits, or in float64 for None.
+Constants: TypeAlias = Callable[[int | None], Mapping[str, Any]]
+
+
+class Layout(NamedTuple):
+    """The order of a command's columns. The others follow `first`, and then comes `status`."""
+
+    first: Sequence[str]
+    after_status: Sequence[str] = ()
+    hidden: Sequence[str] = ()
+
+
+def grid_for(
+    command: str, numbers: Mapping[str, Any], digits: int | None, limit: int = MAX_POINTS
+) -> dict[str, Array]:
+    if digits is not None:
+        digits, limit = whole("digits", digits), min(limit, MAX_PRECISE_POINTS)
+    return make_grid(numbers, command=command, limit=limit, digits=digits)
+
+
+def blank(answer: Answer, doubtful: Array | bool, math: Arithmetic) -> Answer:
+    columns = {name: math.where(doubtful, np.nan, each) for name, each in answer.columns.items()}
+    return Answer(columns, np.where(doubtful, Status.needs_digits.bit, answer.status))
+
+
+def _within_trust(command: str, solver: Solver) -> Solver:
+    """float64 is tested against high precision over the declared ranges, and trusted no further."""
+
+    def solve(points: Grid, math: Arithmetic) -> Answer:
+        ranges = {name: declared(name, command).trusted for name in points.keys() & PARAMETERS}
+        doubts = {name: precision.outside(points[name], *r) for name, r in ranges.items() if r}
+        if "mu1" in points:
+            ratio = points["mu1"] / points["mu_star"]
+            doubts["mu1"] = precision.outside(ratio, *_TRUSTED_MU1_OVER_MU_STAR)
+        if not any(map(np.any, doubts.values())):
+            return solver(points, math)
+        doubtful = np.logical_or.reduce(np.broadcast_arrays(*doubts.values()))
+        tame = {name: np.where(doubtful, 1.0, points[name]) for name in doubts}
+        return blank(solver({**points, **tame}, math), doubtful, math)
+
+    return solve
+
+
+def in_groups(
+    names: Sequence[str], solver_for: Callable[[tuple[Any, ...], Arithmetic], tuple[Solver, int]]
+) -> Solver:
+    """Gives the points that share these arguments to their own solver, so many at a time."""
+
+    def solve(points: Grid, math: Arithmetic) -> Answer:
+        size = len(next(iter(points.values())))
+        groups = defaultdict(list)
+        for row, *key in zip(range(size), *(points[name].tolist() for name in names), strict=True):
+            groups[tuple(key)].append(row)
+        whole = Answer(defaultdict(lambda: math.full(size, np.nan)), np.zeros(size, np.int64))
+        for shared, members in groups.items():
+            solver, most = solver_for(shared, math)
+            for rows in np.array_split(members, -(-len(members) // most)):
+                part = solver({name: column[rows] for name, column in points.items()}, math)
+                whole.status[rows] = part.status
+                for name, column in part.columns.items():
+                    whole.columns[name][rows] = column
+        return whole
+
+    return solve
+
+
+def as_mpmath(exact: Any) -> Array:
+    """Decimals, or floats read as their shortest decimals, at the working precision."""
+    import mpmath
+
+    convert = np.frompyfunc(lambda value: mpmath.mpf(str(value).replace("Infinity", "inf")), 1, 1)
+    return np.asarray(convert(exact), dtype=object)
+
+
+def solved(
+    command: str, solver: Solver, grid: Grid, digits: int | None, constants: Constants
+) -> tuple[Grid, Grid]:
+    """The inputs as they were used, and the results."""
+    shape = next(iter(grid.values())).shape
+    inputs: dict[str, Array] = {}
+
+    def grid_at(digits: int | None) -> Grid:
+        inputs.update(grid if digits is None else {name: as_mpmath(grid[name]) for name in grid})
+        inputs.update(
+            {n: np.broadcast_to(np.array(v), shape) for n, v in constants(digits).items()}
+        )
+        return inputs
+
+    if digits is None:
+        return inputs, precision.in_float64(_within_trust(command, solver), grid_at(None))
+    lengths = (len(exact.as_tuple().digits) for column in grid.values() for exact in column.flat)
+    return inputs, precision.to_digits(solver, grid_at, digits, max(_FLOAT_DIGITS, *lengths))
+
+
+def as_record(
+    command: str,
+    given: Mapping[str, Any],
+    results: Grid,
+    layout: Layout,
+    notes: Sequence[str],
+    digits: int | None,
+) -> Record:
+    columns = {**given, **results}
+    if digits is not None:
+        columns = {name: rounded(column, digits) for name, column in columns.items()}
+    middle = [name for name in columns if name not in (*layout.after_status, *layout.hidden)]
+    order = (*layout.first, *middle, *layout.after_status)
+    ordered = {name: columns[name] for name in order if name in columns}
+    return Record(command, ordered, tuple(name for name in ordered if name in given), notes, digits)
