@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from rfasym.api.laws import law_formulas, laws
     from rfasym.api.measure import measure
     from rfasym.api.noise import noise
+    from rfasym.api.predict import predict
     from rfasym.api.simulate import simulate
+    from rfasym.api.spectrum import Spectrum
     from rfasym.api.stationary import stationary
     from rfasym.api.train import train
 
@@ -24,6 +26,7 @@ __version__ = "0.1.0"
 __all__ = [
     "COLOURS",
     "InputError",
+    "Spectrum",
     "Table",
     "activation",
     "curve",
@@ -35,6 +38,7 @@ __all__ = [
     "load",
     "measure",
     "noise",
+    "predict",
     "simulate",
     "stationary",
     "train",
@@ -46,7 +50,7 @@ if not TYPE_CHECKING:
         """Commands load on first use, so that `curve` never waits for sympy or scipy."""
         if name not in __all__:
             raise AttributeError(f"module 'rfasym' has no attribute {name!r}")
-        module = "laws" if name == "law_formulas" else name
+        module = "laws" if name == "law_formulas" else name.lower()
         return getattr(import_module(f"rfasym.api.{module}"), name)
 
 

@@ -13,6 +13,7 @@ from rfasym_cli.messages import say
 
 COMMANDS = (
     "curve",
+    "predict",
     "lagrangian",
     "activation",
     "derive",

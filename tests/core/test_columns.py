@@ -14,7 +14,12 @@ from rfasym_cli.main import COMMANDS
 
 RECORD = runpy.run_path(Path(__file__).parents[1] / "release" / "record.py")
 # Between them, these calls return every column. Those of a later command belong here.
-CALLS = {"curve --psi2 1 --digits 5", *RECORD["CALLS"]}
+CALLS = {
+    "curve --psi2 1 --digits 5",
+    "curve --psi2 1 --d 9 --decompose --ensemble 2",
+    "predict --n 9 --decay 1 --target-decay 1 --size 20 --details --decompose --ensemble 2",
+    *RECORD["CALLS"],
+}
 
 
 def test_every_command_is_called():

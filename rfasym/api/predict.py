@@ -1,0 +1,72 @@
+"""`predict`: 𝒰, 𝒯, 𝒜 and ℛ for any kernel spectrum."""
+
+import math
+from typing import Any
+
+from rfasym.api.table import Table, as_table
+from rfasym.core.arguments import require
+from rfasym.core.grid import Numbers
+from rfasym.spectra.choice import choose_spectrum
+from rfasym.theory.columns import asked_with
+from rfasym.theory.prediction import prediction_record
+from rfasym.theory.tabulation import grid_for
+
+
+def predict(
+    n: Numbers,
+    spectrum: Any = None,
+    *,
+    flat: float | None = None,
+    decimal: str | None = None,
+    decay: Numbers | None = None,
+    target_decay: Numbers | None = None,
+    size: Numbers | None = None,
+    N: Numbers = math.inf,
+    tau2: Numbers = 0.0,
+    ridge: Numbers = 0.0,
+    max_train_error: Numbers = 0.0,
+    alpha: Numbers | None = None,
+    ball: Numbers | None = None,
+    details: bool = False,
+    decompose: bool = False,
+    ensemble: Numbers | None = None,
+    digits: int | None = None,
+) -> Table:
+    """The bounds U and T, and the fit's norm A and risk R, for Gaussian features of any spectrum.
+
+    A and R are the literature's deterministic equivalents; T and U are our derivation. Arguments
+    not listed here are `curve`'s, with ‖a‖² as the norm.
+
+    Args:
+        n: The number of samples. A range rounds its points; listed values may be real.
+        spectrum: A `Spectrum`, or a file, Table, DataFrame or dict with the columns `eigenvalue`,
+            `energy` and optionally `multiplicity`.
+        flat: For such a table, the total mass of infinitely many vanishing eigenvalues.
+        decimal: As in `fit`.
+        decay: In place of `spectrum`, the i-th eigenvalue is i^−decay.
+        target_decay: Its energy is i^−target_decay.
+        size: The number of those eigenvalues. Default inf, for which both decays must exceed 1.
+        N: The number of random projections of the features. The default, inf, is the kernel itself.
+        ridge: κ in R̂(a) + κ‖a‖², so scikit-learn's alpha is n·κ; or "optimal", the global minimum.
+        details: Add each bound's λ and edge, `train_error`, `R_best` and `R_least`.
+        digits: For a finite spectrum. Its floats are read as their shortest decimals.
+
+    Returns:
+        The parameters, `ball`, `A`, `R`, `T`, `U`, the three excesses and `status`.
+
+    Raises:
+        InputError: For bad input, naming the cause.
+
+    Examples:
+        >>> print(predict(300, decay=2, target_decay=2, tau2=0.1).R.round(6))
+        0.207865
+    """
+    require(n=n, N=N, tau2=tau2)
+    chosen = choose_spectrum(spectrum, flat, decimal, decay, target_decay, size)
+    asked, numbers = asked_with(ridge, max_train_error, alpha, ball, details, decompose, ensemble)
+    grid = grid_for(
+        "predict", {**chosen.power_law, "N": N, "n": n, "tau2": tau2, **numbers}, digits
+    )
+    return as_table(
+        prediction_record(chosen.spectrum, chosen.names, grid, asked, chosen.notes, digits)
+    )

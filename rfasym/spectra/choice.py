@@ -1,0 +1,47 @@
+"""Which spectrum a command's arguments name."""
+
+import os
+from typing import Any, NamedTuple
+
+from rfasym.core.arguments import without_effect
+from rfasym.core.eigenspaces import Eigenspaces
+from rfasym.core.errors import InputError
+from rfasym.core.grid import single
+from rfasym.spectra.files import read_spectrum
+
+
+class Chosen(NamedTuple):
+    spectrum: Eigenspaces | None
+    """None for power laws, whose arguments may be ranges."""
+    power_law: dict[str, Any]
+    names: dict[str, str]
+    """The text column that names it."""
+    notes: list[str]
+
+
+def choose_spectrum(
+    spectrum: Any, flat: Any, decimal: str | None, decay: Any, target_decay: Any, size: Any
+) -> Chosen:
+    """`spectrum` is a Spectrum, or anything that holds its table."""
+    law = {"decay": decay, "target_decay": target_decay, "size": size}
+    rows = getattr(spectrum, "_rows", None)
+    if spectrum is not None and (stray := [name for name in law if law[name] is not None]):
+        raise InputError(
+            f"`spectrum` and `{stray[0]}` both give the spectrum; give only one of them"
+        )
+    if spectrum is not None and not isinstance(rows, Eigenspaces):
+        found, notes = read_spectrum(
+            spectrum, None if flat is None else single("flat", flat), decimal
+        )
+        is_file = isinstance(spectrum, str | os.PathLike)
+        return Chosen(
+            found, {}, {"spectrum": os.fspath(spectrum) if is_file else found.summary}, notes
+        )
+    if flat is not None:
+        raise InputError("`flat` completes a table given as `spectrum`; drop it, or give the table")
+    notes = without_effect("without a text table to read", decimal=decimal)
+    if rows is not None:
+        return Chosen(rows, {}, {"spectrum": rows.summary}, notes)
+    if decay is None or target_decay is None:
+        raise InputError("the spectrum is missing; give `spectrum`, or `decay` with `target_decay`")
+    return Chosen(None, law | {"size": float("inf") if size is None else size}, {}, notes)

@@ -1,0 +1,103 @@
+"""The table of `predict`: the curve of a given spectrum, or of power laws."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from rfasym.core.eigenspaces import Eigenspaces
+from rfasym.core.errors import InputError
+from rfasym.core.record import Record
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.precision import Answer, Grid, Solver, outside
+from rfasym.spectra.power import check_power_law, power_law
+from rfasym.theory.atoms import Atoms, compressed_atoms, exact_atoms
+from rfasym.theory.columns import Asked, curve_columns
+from rfasym.theory.spectral import Spectral, limit_spectra, points_at_once
+from rfasym.theory.tabulation import Layout, as_mpmath, as_record, blank, in_groups, solved
+
+POWER_LAW = ("decay", "target_decay", "size")
+# With `digits` nothing is compressed, and a point costs about 2 ms for each eigenvalue.
+MAX_PRECISE_TERMS = 10**6
+_TRUSTED_SCALE = (1e-30, 1e30)
+_LAYOUT = Layout(
+    ("spectrum", *POWER_LAW, "N", "n", "tau2", "ridge", "max_train_error", "alpha", "ball")
+)
+
+
+def _solver(atoms: Atoms, asked: Asked) -> tuple[Solver, int]:
+    def theory_at(points: Grid, math: Arithmetic) -> Spectral:
+        signal = math.full(len(points["n"]), 1)
+        return Spectral(math, points["n"], points["N"], points["tau2"], signal, atoms)
+
+    def solve(points: Grid, math: Arithmetic) -> Answer:
+        answer = curve_columns(theory_at, asked, points, math)
+        scales = np.array(
+            [atoms.mass.top, atoms.flat, atoms.energy.weight.sum() + atoms.unlearnable]
+        )
+        scales[1] = max(scales[:2])
+        untrusted = math.dtype is not object and np.any(outside(scales, *_TRUSTED_SCALE))
+        return blank(answer, True, math) if untrusted else answer
+
+    return solve, points_at_once(atoms)
+
+
+def _exact_power_law(decay: Any, target_decay: Any, size: Any) -> Atoms:
+    index = as_mpmath(np.arange(1, int(size) + 1))
+    return exact_atoms(index**-decay, index**-target_decay, index**0, 0 * decay)
+
+
+def _exact_spectrum(spectrum: Eigenspaces) -> Atoms:
+    if spectrum.power_law is not None:
+        return _exact_power_law(*as_mpmath(spectrum.power_law))
+    columns = spectrum.eigenvalues, spectrum.energies, spectrum.multiplicities, spectrum.flat
+    return exact_atoms(*(as_mpmath(column)[()] for column in columns))
+
+
+def _check_digits(terms: float) -> None:
+    if terms == np.inf:
+        raise InputError("`digits` needs a finite spectrum; give a finite `size`, or drop `digits`")
+    if terms > MAX_PRECISE_TERMS:
+        raise InputError(
+            f"`digits`: {terms:,.0f} eigenvalues over all the points is more than the limit of "
+            f"{MAX_PRECISE_TERMS:,}; use fewer points, or drop `digits`"
+        )
+
+
+def _atoms_of_power_laws(grid: Grid, digits: int | None) -> Callable[..., Atoms]:
+    for law in limit_spectra(grid, POWER_LAW):
+        check_power_law(*law)
+    if digits is None:
+        return cache(lambda *law: compressed_atoms(power_law(*law)))
+    _check_digits(grid["size"].astype(float).sum())
+    return _exact_power_law
+
+
+def _atoms_of(spectrum: Eigenspaces, grid: Grid, digits: int | None) -> Callable[..., Atoms]:
+    if digits is None:
+        return cache(partial(compressed_atoms, spectrum))
+    is_finite = spectrum.horizon is None
+    _check_digits(len(spectrum.eigenvalues) * grid["n"].size if is_finite else np.inf)
+    return partial(_exact_spectrum, spectrum)
+
+
+def prediction_record(
+    spectrum: Eigenspaces | None,
+    names: Mapping[str, str],
+    grid: Grid,
+    asked: Asked,
+    notes: Sequence[str],
+    digits: int | None,
+) -> Record:
+    """With no spectrum, the grid holds the power laws' arguments."""
+    atoms = (
+        _atoms_of_power_laws(grid, digits)
+        if spectrum is None
+        else _atoms_of(spectrum, grid, digits)
+    )
+    shared = POWER_LAW if spectrum is None else ()
+    solver = in_groups(shared, lambda law, _: _solver(atoms(*law), asked))
+    inputs, results = solved("predict", solver, grid, digits, lambda _: {})
+    remark = "A and R are the known deterministic equivalents; the other values are our derivation"
+    return as_record("predict", {**names, **inputs}, results, _LAYOUT, [*notes, remark], digits)
