@@ -1,10 +1,11 @@
 """A numeric formula: the steps that will run, with the proof that they equal the derivation."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import sympy
 
-from rfasym.codegen.proof import Claim, ProofError, Step, prove
+from rfasym.codegen.proof import Claim, ProofError, Step, prove, prove_positive, sources
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Kernel:
     """Built by calling `given`, `let`, `root` and `returns` in the order of the generated code.
 
     `chart` defines the derivation's symbols in free coordinates, so that every claim is an
-    identity of rational functions.
+    identity of rational functions. Signs are proved wherever all `hypotheses` are positive.
     """
 
     name: str
@@ -33,12 +34,15 @@ class Kernel:
     chart: list[Step]
     result: Record | None = None
     """The record that it returns, if other kernels take or return the same one."""
-    is_helper: bool = False
+    hypotheses: Sequence[sympy.Expr] = ()
+    helpers: list["Kernel"] = field(default_factory=list)
     arguments: list[sympy.Symbol | Record] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     outputs: list[sympy.Symbol] = field(default_factory=list)
     _meanings: list[Step] = field(default_factory=list)
     _claims: list[Claim] = field(default_factory=list)
+    _roots: list[Step] = field(default_factory=list)
+    _signs: list[tuple[Sequence[sympy.Expr], Sequence[sympy.Expr]]] = field(default_factory=list)
 
     @property
     def inputs(self) -> list[sympy.Symbol]:
@@ -68,7 +72,7 @@ class Kernel:
     def given_by(self, helper: "Kernel") -> list[sympy.Symbol]:
         """Arguments that are a helper's results; this kernel's claims prove them too."""
         self.arguments.append(helper.record)
-        self._meanings += helper._meanings
+        self.helpers.append(helper)
         return helper.outputs
 
     def let(self, name: str, expression: sympy.Expr) -> sympy.Symbol:
@@ -77,33 +81,70 @@ class Kernel:
         self._meanings.append((symbol, expression))
         return symbol
 
-    def root(self, name: str, radicand: sympy.Expr, positive_value: sympy.Expr) -> sympy.Symbol:
-        """A square root, with the rational function that it equals on the branch."""
+    def root(self, name: str, radicand: sympy.Expr, value: sympy.Expr) -> sympy.Symbol:
+        """A square root, with the rational function that it equals. Its sign is proved too."""
         symbol = sympy.Dummy(name)
         self.steps.append((symbol, sympy.sqrt(radicand, evaluate=False)))
-        self._meanings.append((symbol, positive_value))
-        self._claims.append((symbol**2, radicand))
+        self._meanings.append((symbol, value))
+        self._roots.append((symbol, radicand))
         return symbol
 
     def returns(self, name: str, expression: sympy.Expr) -> sympy.Symbol:
-        """A result. Some claim must mention it."""
+        """A result. Some claim must determine it."""
         self.outputs.append(self.let(name, expression))
         return self.outputs[-1]
 
-    def claim(self, computed: sympy.Expr, derived: sympy.Expr) -> None:
-        self._claims.append((computed, derived))
+    def claim(self, computed: sympy.Expr, derived: sympy.Expr | int) -> None:
+        """`computed` is a·output + b, with a > 0. No step may stand in a, b or `derived`."""
+        self._claims.append((computed, sympy.S(derived)))
+
+    def positive(self, *expressions: sympy.Expr, where: Sequence[sympy.Expr] = ()) -> None:
+        """Claim signs. `where` takes the place of the kernel's hypotheses."""
+        self._signs.append((where, expressions))
+
+    def slope(self, of: sympy.Expr, velocity: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+        """The derivative as the free coordinates move. Those not in `velocity` stay fixed."""
+        rates, used = dict(velocity), sources(self._definitions, [of])
+
+        def rate(value: sympy.Expr) -> sympy.Expr:
+            return sympy.Add(*(value.diff(s) * rates[s] for s in value.free_symbols & set(rates)))
+
+        for symbol, value in self._definitions:
+            if symbol in used:
+                rates[symbol] = self.let(f"slope_of_{symbol.name}", rate(value))
+        return rate(of)
+
+    @property
+    def parts(self) -> list["Kernel"]:
+        return [*(part for helper in self.helpers for part in helper.parts), self]
+
+    @property
+    def _definitions(self) -> list[Step]:
+        return self.chart + [meaning for part in self.parts for meaning in part._meanings]
 
     def prove(self) -> None:
-        if self.is_helper:
-            return
-        claimed = {symbol for left, _ in self._claims for symbol in left.free_symbols}
-        if unclaimed := set(self.outputs) - claimed:
+        """Raises ProofError unless the derivation determines each output, and all claims hold."""
+        parts, definitions = self.parts, self._definitions
+        outputs = {symbol for part in parts for symbol in part.outputs}
+        steps = {symbol for part in parts for symbol, _ in part.steps}
+        claims = [claim for part in parts for claim in part._claims]
+        roots = [root for part in parts for root in part._roots]
+        # A helper's results need no claim of their own, if this kernel's results come from them.
+        unclaimed = set(self.outputs) | (outputs - sources(self.steps, self.outputs))
+        positive = [symbol for symbol, _ in roots]
+        for computed, derived in claims:
+            output, *others = computed.free_symbols & (steps | outputs) or [sympy.Dummy()]
+            positive.append(factor := computed.diff(output))
+            if others or output not in outputs or sympy.Tuple(derived, factor).has(output, *steps):
+                raise ProofError(f"{self.name}: {computed} = {derived} determines no output")
+            unclaimed.discard(output)
+        if unclaimed:
             raise ProofError(f"{self.name}: nothing is claimed of {unclaimed}")
-        prove(self.name, self.chart + self._meanings, self._claims)
-
-    def expressions(self, **replaced: sympy.Expr) -> dict[str, sympy.Expr]:
-        """Each step by name, written out in the arguments, which become plain symbols."""
-        known = {symbol: sympy.Symbol(symbol.name) for symbol in self.inputs}
-        for symbol, expression in self.steps:
-            known[symbol] = replaced.get(symbol.name, expression.xreplace(known))
-        return {symbol.name: known[symbol] for symbol, _ in self.steps}
+        signs = [((), positive), *(sign for part in parts for sign in part._signs)]
+        trusted = [value for symbol, value in definitions if symbol not in steps]
+        for each in [*trusted, *self.hypotheses, *(one for where, _ in signs for one in where)]:
+            if each.free_symbols & steps:
+                raise ProofError(f"{self.name}: {each} must come from the derivation alone")
+        prove(self.name, definitions, claims + [(symbol**2, square) for symbol, square in roots])
+        for where, expressions in signs:
+            prove_positive(self.name, definitions, where or self.hypotheses, expressions)

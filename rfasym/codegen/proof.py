@@ -1,7 +1,8 @@
-"""Exact proofs that two rational expressions are equal."""
+"""Exact proofs that two rational expressions are equal, and that one is positive."""
 
+import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -13,7 +14,7 @@ Claim = tuple[sympy.Expr, sympy.Expr]
 
 
 class ProofError(Exception):
-    """A claimed identity is false."""
+    """A claim is false, says too little, or is beyond the prover."""
 
 
 def evaluate(
@@ -32,19 +33,80 @@ def evaluate(
     raise ProofError(f"{expression} is not a rational function of the given symbols")
 
 
-def prove(name: str, definitions: Iterable[Step], claims: Iterable[Claim]) -> None:
-    """Check that each claim's sides are one rational function of the symbols left undefined."""
-    definitions = [(symbol, sympy.sympify(value, strict=True)) for symbol, value in definitions]
-    claims = [(left, sympy.sympify(right, strict=True)) for left, right in claims]
-    defined = [symbol for symbol, _ in definitions]
-    if len(set(defined)) != len(defined):
-        raise ProofError(f"{name}: a symbol is defined twice")
-    used = {s for pair in definitions + claims for side in pair for s in side.free_symbols}
-    free = sorted(used - set(defined), key=str)
+def sources(definitions: Sequence[Step], expressions: Sequence[sympy.Expr]) -> set[sympy.Symbol]:
+    """The symbols in the expressions, and all that those are defined from."""
+    used = {symbol for each in expressions for symbol in each.free_symbols}
+    for symbol, value in reversed(definitions):
+        if symbol in used:
+            used |= value.free_symbols
+    return used
+
+
+def _reduced(definitions: Sequence[Step], expressions: Sequence[sympy.Expr]) -> list[Any]:
+    """Each expression as a fraction in lowest terms, in the symbols left undefined."""
+    defined = {symbol for symbol, _ in definitions}
+    if len(defined) != len(definitions):
+        raise ProofError("a symbol is defined twice")
+    used = sources(definitions, expressions)
+    free = sorted(used - defined, key=str)
     rationals, *generators = field(free, sympy.QQ)
     values = dict(zip(free, generators, strict=True))
     for symbol, value in definitions:
-        values[symbol] = evaluate(value, values, rationals)
-    for left, right in claims:
-        if evaluate(left - right, values, rationals) != 0:
+        if symbol in used:
+            values[symbol] = evaluate(value, values, rationals)
+    return [evaluate(each, values, rationals) for each in expressions]
+
+
+def at_zero(definitions: Sequence[Step], expression: sympy.Expr, small: sympy.Symbol) -> sympy.Expr:
+    """The limit as one undefined symbol tends to 0."""
+    return _reduced(definitions, [expression])[0].as_expr().subs(small, 0)
+
+
+def prove(name: str, definitions: Sequence[Step], claims: Sequence[Claim]) -> None:
+    """Check that each claim's sides are one rational function of the symbols left undefined."""
+    differences = _reduced(definitions, [left - right for left, right in claims])
+    for (left, right), difference in zip(claims, differences, strict=True):
+        if difference != 0:
             raise ProofError(f"{name}: {left} is not {right}")
+
+
+def _sign(polynomial: Any, positive: Collection[sympy.Symbol]) -> int:
+    """1 or −1 if the coefficients, once squares are taken out, show that sign; otherwise 0."""
+    unsigned = [i for i, symbol in enumerate(polynomial.ring.symbols) if symbol not in positive]
+
+    def termwise(part: Any) -> int:
+        signs = {1 if coefficient > 0 else -1 for coefficient in part.coeffs()}
+        odd = any(powers[i] % 2 for powers in part.monoms() for i in unsigned)
+        return signs.pop() if len(signs) == 1 and not odd else 0
+
+    if sign := termwise(polynomial):
+        return sign
+    constant, factors = polynomial.sqf_list()
+    signs = [termwise(factor) for factor, power in factors if power % 2]
+    return math.prod(signs, start=int(constant > 0) - int(constant < 0))
+
+
+def prove_positive(
+    name: str,
+    definitions: Sequence[Step],
+    hypotheses: Sequence[sympy.Expr],
+    expressions: Sequence[sympy.Expr],
+) -> None:
+    """Check that no expression is the zero function, or negative where all hypotheses are positive.
+
+    Each hypothesis replaces one undefined symbol as a coordinate. So they can't contradict each
+    other, and the positive coordinates cover every point that they allow.
+    """
+    positive: list[sympy.Symbol] = []
+    for hypothesis in hypotheses:
+        (value,), new = _reduced(definitions, [hypothesis]), sympy.Dummy(f"p{len(positive)}")
+        equation = value.numer.as_expr() - new * value.denom.as_expr()
+        positive.append(new)
+        unused = sorted(equation.free_symbols - set(positive), key=str)
+        if not (linear := [symbol for symbol in unused if sympy.degree(equation, symbol) == 1]):
+            raise ProofError(f"{name}: the hypothesis {hypothesis} can't be a coordinate")
+        slope, rest = sympy.Poly(equation, linear[0]).all_coeffs()
+        definitions = [(linear[0], -rest / slope), *definitions]
+    for expression, value in zip(expressions, _reduced(definitions, expressions), strict=True):
+        if _sign(value.numer, positive) * _sign(value.denom, positive) != 1:
+            raise ProofError(f"{name}: {expression} is not shown to be positive")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import sympy
 
 from rfasym.codegen.kernel import Kernel, Record
+from rfasym.codegen.proof import sources
 
 _IMPORTS = "from collections.abc import Callable\nfrom typing import Any, NamedTuple"
 
@@ -20,41 +21,43 @@ def _class(record: Record) -> str:
 
 
 def _function(kernel: Kernel) -> str:
-    needed, steps = set(kernel.outputs), []
-    for symbol, expression in reversed(kernel.steps):
-        if symbol in needed:
-            needed |= expression.free_symbols
-            steps.append((symbol, expression))
-    known, arguments, body = set(kernel.inputs), [], []
+    needed, known = sources(kernel.steps, kernel.outputs), set(kernel.inputs)
+    arguments, body = [], []
     for each in kernel.arguments:
         if isinstance(each, Record):
             name = _argument_name(each)
-            arguments.append(f"{name}: {each.name}")
+            arguments.append((name, each.name))
             body += [f"{s.name} = {name}.{key}" for key, s in each.fields.items() if s in needed]
         else:
-            arguments.append(f"{each.name}: Any")
-    for symbol, expression in reversed(steps):
-        assert expression.free_symbols <= known, f"{kernel.name} can't compute {expression}"
-        plain = {s: sympy.Symbol(s.name) for s in expression.free_symbols}
-        body.append(f"{symbol.name} = {sympy.sstr(expression.xreplace(plain))}")
-        known.add(symbol)
-    assert len({s.name for s in needed}) == len(needed), f"{kernel.name} uses a name twice"
+            arguments.append((each.name, "Any"))
+    for symbol, expression in kernel.steps:
+        if symbol in needed and expression.free_symbols <= known:
+            plain = {s: sympy.Symbol(s.name) for s in expression.free_symbols}
+            body.append(f"{symbol.name} = {sympy.sstr(expression.xreplace(plain))}")
+            known.add(symbol)
+    if missing := needed - known:
+        raise ValueError(f"{kernel.name} can't compute {missing} from its arguments")
     if any("sqrt(" in line for line in body):
-        arguments.append("sqrt: Callable[[Any], Any]")
+        arguments.append(("sqrt", "Callable[[Any], Any]"))
+    names = [name for name, _ in arguments] + [line.split()[0] for line in body]
+    if len(set(names)) != len(names):
+        raise ValueError(f"{kernel.name} uses a name twice")
     outputs = [symbol.name for symbol in kernel.outputs]
     if len(outputs) == 1:
-        # Steps that the result does not need are gone, so the last one is the result.
-        returned, body[-1] = "Any", "return " + body[-1].removeprefix(f"{outputs[0]} = ")
+        last = body.pop().split(" = ")[1] if body and names[-1] == outputs[0] else outputs[0]
+        returned = "Any"
+    elif sorted(kernel.record.fields) == sorted(outputs):
+        returned = kernel.record.name
+        last = f"{returned}({', '.join(kernel.record.fields)})"
     else:
-        returned, fields = kernel.record.name, list(kernel.record.fields)
-        assert sorted(fields) == sorted(outputs), f"{kernel.name} does not fill {returned}"
-        body.append(f"return {returned}({', '.join(fields)})")
-    lines = [f"def {kernel.name}({', '.join(arguments)}) -> {returned}:", f'"""{kernel.summary}"""']
-    return "\n    ".join(lines + body)
+        raise ValueError(f"{kernel.name} does not fill {kernel.record.name}")
+    head = f"def {kernel.name}({', '.join(map(': '.join, arguments))}) -> {returned}:"
+    return "\n    ".join([head, f'"""{kernel.summary}"""', *body, f"return {last}"])
 
 
 def module(docstring: str, kernels: Sequence[Kernel]) -> str:
-    """The module's text, before formatting."""
+    """The module's text, before formatting. A helper stands before the kernel that uses it."""
+    kernels = [part for kernel in kernels for part in kernel.parts]
     taken = [each for kernel in kernels for each in kernel.arguments if isinstance(each, Record)]
     returned = [kernel.record for kernel in kernels if len(kernel.outputs) > 1]
     classes = dict.fromkeys(map(_class, taken + returned))

@@ -11,18 +11,38 @@ before a spectral edge.
 import sympy
 
 from rfasym.codegen.kernel import Kernel, Record
-from rfasym.codegen.proof import Step
+from rfasym.codegen.proof import Step, at_zero
 from rfasym.symbolic import curve
 from rfasym.symbolic.records import (
     ANY_SPECTRUM,
     BRANCH_POINT,
+    CAUCHY_SCHWARZ,
     INTERPOLATING,
     PULLS,
     SIZES,
     SUMS,
     UNIFORM,
+    W_FALLS,
+    claim_pulls,
 )
-from rfasym.symbolic.symbols import S0, B, K, Q, S, bias2, h, h_w, inv_psi1, psi2, tau2, w, w0, x
+from rfasym.symbolic.symbols import (
+    B3,
+    S0,
+    B,
+    K,
+    Q,
+    S,
+    bias2,
+    h,
+    h_w,
+    inv_psi1,
+    psi2,
+    t,
+    tau2,
+    w,
+    w0,
+    x,
+)
 
 # 𝒯's curve starts at w0, where h = ψ₂. G and C are the slopes of the chords of h and of wS0 from
 # there, J is K − G, and a name ending in _delta is a derivative in δ = w0 − w.
@@ -50,15 +70,17 @@ _CHORD_CHART: list[Step] = [
     ),
 ]
 
+_UNIFORM_FACTOR = K**2 / (x**2 * h_w)
+
 
 def _uniform(name: str, summary: str, result: Record) -> tuple[Kernel, tuple[sympy.Symbol, ...]]:
     """𝒰's curve has w < 0."""
-    k = Kernel(name, summary, [*ANY_SPECTRUM, *UNIFORM], result)
+    k = Kernel(name, summary, [*ANY_SPECTRUM, *UNIFORM], result, (x, K, psi2, Q))
     minus_w = k.given("minus_w", -w)
     k.takes(SUMS, SIZES)
     minus_h = k.let("minus_h", minus_w * K)
-    half = k.let("half", minus_h / 2)
-    found_x = k.let("x", half + k.root("root", half**2 + minus_h * psi2, x + h / 2))
+    half_minus_h = k.let("half_minus_h", minus_h / 2)
+    found_x = k.let("x", half_minus_h + k.root("root", half_minus_h**2 + minus_h * psi2, x + h / 2))
     return k, (minus_w, minus_h, found_x, k.let("m2", psi2 / (found_x + psi2)))
 
 
@@ -66,12 +88,13 @@ def uniform_pulls() -> Kernel:
     k, (minus_w, minus_h, _, m2) = _uniform("uniform_pulls", "For 𝒰.", PULLS)
     rho = k.let("rho", minus_w * Q / K)
     rho_m2 = k.let("rho_m2", rho * m2)
-    both = k.let("both", m2 + rho_m2)
-    edge = k.returns("edge_pull", rho_m2 + inv_psi1 * minus_h * (both + rho + rho_m2))
-    norm = k.returns("norm_pull", minus_w * (both * (S0 + tau2) + B * minus_w * (1 + m2)))
-    positive = K**2 / (x**2 * h_w)
-    k.claim(positive * (edge - 1), curve.LAM_X)
-    k.claim(positive * norm, curve.V_X)
+    m2_and_rho_m2 = k.let("m2_and_rho_m2", m2 + rho_m2)
+    edge = k.returns("edge_pull", rho_m2 + inv_psi1 * minus_h * (m2_and_rho_m2 + rho + rho_m2))
+    norm = k.returns("norm_pull", minus_w * (m2_and_rho_m2 * (S0 + tau2) + B * minus_w * (1 + m2)))
+    claim_pulls(k, _UNIFORM_FACTOR, 0)
+    along = W_FALLS | {x: -h_w / curve.H.diff(x)}
+    spectrum = (*k.hypotheses, CAUCHY_SCHWARZ, S, B, B3, inv_psi1)
+    k.positive(edge, norm, k.slope(edge, along), k.slope(norm, along), where=spectrum)
     return k
 
 
@@ -91,10 +114,11 @@ def uniform_point() -> Kernel:
 def uniform_start() -> Kernel:
     k = Kernel("uniform_start", "The slopes of 𝒰's pulls in −w, from the sums at w = 0.", [], PULLS)
     k.takes(SUMS, SIZES)
-    # Both pulls vanish at w = 0, so m₂ and the sums enter their slopes only by their values there.
-    pulls, minus_w = uniform_pulls().expressions(m2=sympy.S.One), sympy.Symbol("minus_w")
-    for name, slope in (("edge_pull", Q / K + inv_psi1 * K), ("norm_pull", S0 + tau2)):
-        k.claim(k.returns(name, slope), pulls[name].diff(minus_w).subs(minus_w, 0))
+    # At a fixed ψ₂, w → 0 is x → 0.
+    chart = [(t, psi2), (w, curve.H / K), *ANY_SPECTRUM]
+    edge, norm = 1 + curve.LAM_X / _UNIFORM_FACTOR, curve.V_X / _UNIFORM_FACTOR
+    k.claim(k.returns("edge_pull", Q / K + inv_psi1 * K), at_zero(chart, -edge / w, x))
+    k.claim(k.returns("norm_pull", S0 + tau2), at_zero(chart, -norm / w, x))
     return k
 
 
@@ -114,9 +138,15 @@ def chord_pulls() -> Kernel:
         "gain_delta", (tau2 + C) * K_over_G_delta + K_over_G * C_delta + inv_psi1 * Q * norm0
     )
     norm = k.returns("norm_pull", gain_delta * x_over_K * x_over_h_w / spare)
-    positive = spare * K / x**2
-    k.claim(positive * (edge - 1), curve.LAM_X)
-    k.claim(positive * norm, curve.V_X + norm0 * curve.LAM_X)
+    k.hypotheses = (K, spare)
+    claim_pulls(k, spare * K / x**2, norm0)
+    gains = (K_over_G_delta, C_delta, C + tau2, inv_psi1 * Q * norm0)
+    k.positive(norm, where=(K, h_w, G, spare, *gains))
+    sums = (K, Q, h_w, inv_psi1 / spare)
+    k.positive(edge, where=(*sums, x))
+    # The edge pull rises at least while xQ < Kh′, which holds wherever it is below 1.
+    along = W_FALLS | {delta: sympy.S.One, G: (h_w - G) / delta}
+    k.positive(k.slope(edge, along), where=(*sums, x / (K * h_w - x * Q), CAUCHY_SCHWARZ))
     return k
 
 
@@ -140,8 +170,10 @@ def best_excess() -> Kernel:
     minus_x, norm = k.given("minus_x", -x), k.given("norm", -curve.V_X / curve.LAM_X)
     k.takes(SUMS, SIZES)
     Q_over_K = k.let("Q_over_K", Q / K)
-    direct = k.let("direct", bias2 + inv_psi1 * norm * h_w)
-    excess = k.returns("excess", (K * direct + psi2 * Q_over_K * tau2) / (h_w + minus_x * Q_over_K))
+    free_excess = k.let("free_excess", bias2 + inv_psi1 * norm * h_w)
+    excess = k.returns(
+        "excess", (K * free_excess + psi2 * Q_over_K * tau2) / (h_w + minus_x * Q_over_K)
+    )
     k.claim(excess, curve.V + curve.LAM * norm - tau2)
     return k
 

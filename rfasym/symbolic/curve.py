@@ -6,7 +6,7 @@ derivation from Remark 1 of Yang, Bai and Mei (2021).
 
 import sympy
 
-from rfasym.codegen.proof import Step, prove
+from rfasym.codegen.proof import ProofError, Step, prove
 from rfasym.symbolic import variational
 from rfasym.symbolic.symbols import (
     D,
@@ -14,6 +14,9 @@ from rfasym.symbolic.symbols import (
     K,
     S,
     S_w,
+    eigenvalue,
+    energy,
+    flat,
     h,
     h_w,
     inv_psi1,
@@ -22,6 +25,7 @@ from rfasym.symbolic.symbols import (
     m2,
     mu1_sq,
     mu_star_sq,
+    multiplicity,
     psi1,
     psi2,
     t,
@@ -31,12 +35,16 @@ from rfasym.symbolic.symbols import (
     x,
 )
 
+# One eigenspace's terms in K and S. The paper's model is a single eigenspace and a flat part.
+K_TERM, S_TERM = multiplicity * eigenvalue / (1 + eigenvalue * w), energy / (1 + eigenvalue * w)
+PAPER = {eigenvalue: mu1_sq, multiplicity: 1, energy: F, flat: mu_star_sq}
+
 _D = 1 + mu1_sq * w
-_K = mu1_sq / _D + mu_star_sq
-_S = F / _D + tau2
+_K = (K_TERM + flat).subs(PAPER)
+_S = (S_TERM + tau2).subs(PAPER)
 
 FUNCTIONS_OF_W: list[Step] = [
-    (D, 1 + mu1_sq * w),
+    (D, _D),
     (K, _K.subs(_D, D)),
     (h, w * K),
     (S, _S.subs(_D, D)),
@@ -94,7 +102,8 @@ RISK = sympy.factor(_V + _LAM * NORM + _ETA * TRAIN_ERROR)
 def _ridge_limit(expression: sympy.Expr) -> sympy.Expr:
     """u → −∞ sends λ and η to infinity at a fixed ratio: the maximiser becomes the ridge fit."""
     top, bottom = (sympy.Poly(part, u) for part in sympy.fraction(sympy.cancel(expression)))
-    assert top.degree() == bottom.degree()
+    if top.degree() != bottom.degree():
+        raise ProofError(f"{expression} tends to 0 or ∞")
     return sympy.factor(top.LC() / bottom.LC())
 
 
@@ -103,18 +112,32 @@ FIT_NORM = _ridge_limit(NORM)
 FIT_RISK = _ridge_limit(RISK)
 FIT_TRAIN_ERROR = _ridge_limit(TRAIN_ERROR)
 
-STATIONARY_POINT: list[Step] = [
-    *FUNCTIONS_OF_W,
+_ON_CURVE: list[Step] = [
     (psi2, sympy.solve(H - h, psi2)[0]),
     (psi1, 1 / inv_psi1),
     (m1, M1),
     (m2, M2),
     (lam, LAM),
 ]
+STATIONARY_POINT = FUNCTIONS_OF_W + _ON_CURVE
 
 
 def prove_parametrisation() -> None:
-    """The curve solves both stationarity equations, and on it Remark 1's Lagrangian is V."""
-    equations = [e.subs(variational.REMARK_1_POINT) for e in variational.STATIONARITY]
-    claims = [(equations[0], 0), (equations[1], 0), (variational.LAGRANGIAN, V), (m1 * U, w)]
-    prove("parametrisation", STATIONARY_POINT, claims)
+    """For any spectrum the curve solves both stationarity equations, and the Lagrangian is V.
+
+    K is left free. Each term of the bracket has the gradient (u, −m₁) times its share of
+    flat + Σ K_TERM − K, so the sum vanishes for any number of eigenspaces.
+    """
+    parts = (
+        (variational.FLAT_TERM, flat - K, variational.FLAT_LAGRANGIAN, tau2),
+        (variational.EIGENSPACE_TERM, K_TERM, variational.EIGENSPACE_LAGRANGIAN, S_TERM),
+    )
+    claims, point = [(m1 * U, w)], variational.SPECTRUM_POINT
+    for term, in_K, lagrangian, in_S in parts:
+        claims += [(term.diff(m1).subs(point), U * in_K), (term.diff(m2).subs(point), -m1 * in_K)]
+        claims += [(lagrangian.subs(point), V.subs(S, in_S))]
+    prove("parametrisation", [(h, w * K), *_ON_CURVE], claims)
+    bracket, _, lagrangian, _ = (one + other for one, other in zip(*parts, strict=True))
+    special = [(bracket.subs(PAPER), variational.BRACKET)]
+    special += [(lagrangian.subs(point).subs(PAPER), variational.LAGRANGIAN)]
+    prove("the paper's model", [], special)

@@ -3,8 +3,9 @@
 import sympy
 
 from rfasym.codegen.kernel import Kernel, Record
+from rfasym.codegen.proof import at_zero
 from rfasym.symbolic import curve
-from rfasym.symbolic.records import ANY_SPECTRUM, GAPS, PATH_POINT, SIZES, SUMS
+from rfasym.symbolic.records import ANY_SPECTRUM, DELTA, GAPS, PATH_POINT, SIZES, SUMS
 from rfasym.symbolic.symbols import (
     S0,
     B,
@@ -23,6 +24,8 @@ from rfasym.symbolic.symbols import (
 )
 
 _CHART = [*ANY_SPECTRUM, *GAPS]
+# On the ridge path w > 0 and 0 < h < min(ψ₁,ψ₂).
+_ON_PATH = (w, Q, h_w, gap2, inv_psi1 / gap1, B, bias2, tau2)
 _RISK = curve.FIT_RISK.subs(S, S0 + tau2)
 _FIT = Record.of(
     "FitValues",
@@ -46,6 +49,7 @@ def ridge_at() -> Kernel:
     k = Kernel("ridge_at", "The ridge whose fit lies at this point.", _CHART)
     k.takes(PATH_POINT, SIZES)
     k.claim(k.returns("ridge", gap1 * gap2 / (psi2 * w)), curve.RIDGE)
+    k.positive(curve.RIDGE, -curve.d_dw(curve.RIDGE), where=_ON_PATH)
     return k
 
 
@@ -68,6 +72,7 @@ def fit() -> Kernel:
     k.claim(excess, _RISK - tau2)
     unfitted = k.let("unfitted", gap2 / psi2)
     k.claim(k.returns("train_error", (excess + tau2) * unfitted**2), curve.FIT_TRAIN_ERROR)
+    k.positive(*k.outputs, where=_ON_PATH)
     return k
 
 
@@ -82,7 +87,7 @@ def saturated_fit() -> Kernel:
     far = {h_w: inverse_mass * inv_w**2, S_w: -target_norm * inv_w**2, w: 1 / inv_w}
     far[S] = tau2 + unlearnable + target_norm * inv_w
     norm, risk, error = (
-        sympy.cancel(each.subs(far)).subs(inv_w, 0)
+        at_zero(list(far.items()), each, inv_w)
         for each in (curve.FIT_NORM, curve.FIT_RISK, curve.FIT_TRAIN_ERROR)
     )
     noise = k.let("noise", tau2 + unlearnable)
@@ -102,28 +107,33 @@ def variance_terms() -> Kernel:
     slope, q, wB = k.given("k", w * h_w), k.given("q", h - w * h_w), k.given("wB", w * B)
     k.takes(bias2, SIZES)
     share = k.let("k_over_N", slope * inv_psi1)
-    free1, free2 = k.let("free1", gap1 + share), k.let("free2", gap2 + slope)
-    inv_delta = k.let("inv_Delta", 1 / (gap1 * free2 + gap2 * share))
-    crossed = k.let("crossed", psi2 * slope * share * inv_delta / free2)
-    sample = k.returns("var_sample", bias2 * q / free2)
-    features = k.returns("var_features", wB * share / free1)
+    gap1_at_q, gap2_at_q = k.let("gap1_at_q", gap1 + share), k.let("gap2_at_q", gap2 + slope)
+    inv_delta = k.let("inv_Delta", 1 / (gap1 * gap2_at_q + gap2 * share))
+    crossed_term = k.let("crossed_term", psi2 * slope * share * inv_delta / gap2_at_q)
+    sample = k.returns("var_sample", bias2 * q / gap2_at_q)
+    features = k.returns("var_features", wB * share / gap1_at_q)
     both = k.returns(
-        "var_both", bias2 * crossed + features * (q * free1 + slope * share) * inv_delta
+        "var_both", bias2 * crossed_term + features * (q * gap1_at_q + slope * share) * inv_delta
     )
-    noise = k.returns("var_noise", tau2 * q / free2)
+    noise = k.returns("var_noise", tau2 * q / gap2_at_q)
     noiseless, wide = _RISK.subs(tau2, 0), _RISK.subs(inv_psi1, 0)
-    k.claim(sample, wide.subs(tau2, 0) - bias2)
-    k.claim(features, -w * S_w * w * h_w / (1 / inv_psi1 - q))
-    k.claim(both, noiseless - bias2 - sample - features)
-    k.claim(noise, wide - wide.subs(tau2, 0) - tau2)
-    k.claim(k.returns("var_noise_features", tau2 * crossed), _RISK - tau2 - noiseless - noise)
+    of_sample, of_noise = wide.subs(tau2, 0) - bias2, wide - wide.subs(tau2, 0) - tau2
+    of_features = -w * S_w * w * h_w / (1 / inv_psi1 - q)
+    k.claim(sample, of_sample)
+    k.claim(features, of_features)
+    k.claim(both, noiseless - bias2 - of_sample - of_features)
+    k.claim(noise, of_noise)
+    k.claim(
+        k.returns("var_noise_features", tau2 * crossed_term), _RISK - tau2 - noiseless - of_noise
+    )
+    k.positive(*k.outputs, where=_ON_PATH)
     return k
 
 
 def risk_balance() -> Kernel:
     h_ww, S_ww = sympy.symbols("h_ww S_ww")
     k = Kernel("risk_balance", "Above 1 where less ridge would raise ℛ.", _CHART)
-    slope, _, inv_delta = _scaled(k)
+    slope, *_ = _scaled(k)
     risk = k.given("risk", curve.FIT_RISK)
     # Over a spectrum these are Σ mξ²w²/D³ and Σ vξw/D³.
     h_bend, S_bend = (
@@ -131,11 +141,12 @@ def risk_balance() -> Kernel:
         k.given("S_bend", w * B - w**2 * S_ww / 2),
     )
     rise = k.let("rise", risk * (h_bend * (gap1 + inv_psi1 * gap2) + inv_psi1 * slope**2))
-    fall = k.let("fall", psi2 * (inv_psi1 * h_bend * (S0 + tau2) + gap1 * S_bend))
-    balance = k.returns("balance", rise / fall)
+    fall = psi2 * (inv_psi1 * h_bend * (S0 + tau2) + gap1 * S_bend)
+    balance = k.returns("balance", rise / k.let("fall", fall))
     R = curve.FIT_RISK
     R_w = curve.d_dw(R) + h_ww * R.diff(h_w) + S_ww * R.diff(S_w)
-    k.claim(2 * fall * inv_delta * (balance - 1) / w, R_w)
+    k.hypotheses = (*_ON_PATH, h_bend, S_bend)
+    k.claim(2 * fall * (balance - 1) / (DELTA * w), R_w)
     return k
 
 

@@ -20,7 +20,7 @@ TARGET = Path(__file__).parents[1] / "theory" / "formulas.py"
 
 _DOCSTRING = """Generated from rfasym/symbolic by `python -m rfasym.symbolic.generate`. Do not edit.
 
-Each formula is proved equal to the derivation from g₀. docs/mathematics.md defines the symbols.
+docs/proofs.md says what is proved of each formula, and defines the symbols.
 """
 
 

@@ -11,6 +11,7 @@ from rfasym.symbolic.bound_kernels import ANCHOR, norm0, spare
 from rfasym.symbolic.curve import in_w
 from rfasym.symbolic.records import (
     BRANCH_POINT,
+    DELTA,
     GAPS,
     INTERPOLATING,
     MODEL,
@@ -18,6 +19,7 @@ from rfasym.symbolic.records import (
     PULLS,
     SIZES,
     SUMS,
+    claim_pulls,
 )
 from rfasym.symbolic.symbols import (
     D,
@@ -27,6 +29,7 @@ from rfasym.symbolic.symbols import (
     gap1,
     gap2,
     h,
+    h_w,
     inv_psi1,
     mu1_sq,
     mu_star_sq,
@@ -51,14 +54,14 @@ def limit_sums() -> Kernel:
     k = Kernel("limit_sums", "`unlearnable` is energy at eigenvalue 0.", curve.FUNCTIONS_OF_W, SUMS)
     E, unlearnable = k.given("E", 1 / D), sympy.Symbol("unlearnable")
     k.takes(MODEL, unlearnable)
-    linear, signal = k.let("linear", mu1_sq * E), k.let("signal", F * E)
+    mu1_sq_E, F_E = k.let("mu1_sq_E", mu1_sq * E), k.let("F_E", F * E)
     noiseless = in_w(S) - tau2 + unlearnable
-    k.claim(k.returns("K", linear + mu_star_sq), in_w(K))
-    k.claim(k.returns("h_w", linear * E + mu_star_sq), in_w(h).diff(w))
-    k.claim(k.returns("Q", linear**2), -in_w(K).diff(w))
-    k.claim(k.returns("S0", signal + unlearnable), noiseless)
-    k.claim(k.returns("bias2", signal * E + unlearnable), (w * noiseless).diff(w))
-    k.claim(k.returns("B", signal * linear), -noiseless.diff(w))
+    k.claim(k.returns("K", mu1_sq_E + mu_star_sq), in_w(K))
+    k.claim(k.returns("h_w", mu1_sq_E * E + mu_star_sq), in_w(h).diff(w))
+    k.claim(k.returns("Q", mu1_sq_E**2), -in_w(K).diff(w))
+    k.claim(k.returns("S0", F_E + unlearnable), noiseless)
+    k.claim(k.returns("bias2", F_E * E + unlearnable), (w * noiseless).diff(w))
+    k.claim(k.returns("B", F_E * mu1_sq_E), -noiseless.diff(w))
     return k
 
 
@@ -67,15 +70,18 @@ def invert_h() -> Kernel:
         "invert_h",
         "w from h, as two fractions; the first is free of cancellation where `linear` > 0.",
         curve.FUNCTIONS_OF_W,
+        hypotheses=(mu1_sq, mu_star_sq, D),
     )
     k.takes(h, MODEL)
     linear = k.returns("linear", mu1_sq * (1 - h) + mu_star_sq)
     bottom = k.returns("bottom_if_negative", 2 * mu1_sq * mu_star_sq)
     top = k.returns("top_if_positive", 2 * h)
     root = k.root("root", linear**2 + top * bottom, mu1_sq / D + mu_star_sq * D)
-    k.claim(top / k.returns("bottom_if_positive", root + linear), w)
-    k.claim(k.returns("top_if_negative", root - linear) / bottom, w)
-    k.claim(bottom * w**2 + 2 * linear * w, top)
+    k.claim(top, 2 * h)
+    k.claim(k.returns("bottom_if_positive", root + linear), 2 * h / w)
+    k.claim(bottom, 2 * mu1_sq * mu_star_sq)
+    k.claim(k.returns("top_if_negative", root - linear), 2 * mu1_sq * mu_star_sq * w)
+    k.claim(linear, h / w - mu1_sq * mu_star_sq * w)
     return k
 
 
@@ -84,6 +90,7 @@ def limit_risk_balance() -> Kernel:
         "limit_risk_balance",
         "Like `risk_balance`, without its cancellation at ψ₁ ≪ ψ₂.",
         [*curve.FUNCTIONS_OF_W, *GAPS],
+        hypotheses=(mu1_sq, mu_star_sq, F, tau2, w, gap2, inv_psi1 / gap1),
     )
     k.takes(PATH_POINT)
     excess = k.given("excess", curve.FIT_RISK - tau2)
@@ -91,12 +98,13 @@ def limit_risk_balance() -> Kernel:
     found_D = k.let("D", 1 + mu1_sq * w)
     slope = k.let("h_w", mu1_sq / found_D**2 + mu_star_sq)
     per_risk = k.let("per_risk", mu1_sq**2 * gap1 + inv_psi1 * (slope * found_D) ** 2 * found_D)
-    narrow = k.let("narrow", inv_psi1 * mu1_sq * (mu1_sq * gap2 * excess + F * mu_star_sq * psi2))
-    rise = k.let("rise", w * (narrow + per_risk * (excess + tau2)))
-    fall = k.let("fall", mu1_sq * (F * psi2 + inv_psi1 * mu1_sq * w * tau2 * h))
-    balance = k.returns("balance", rise / fall)
-    delta = gap1 * gap2 + w * slope * (gap1 + inv_psi1 * gap2)
-    k.claim(2 * fall * (balance - 1) / (delta * D**3), in_w(curve.FIT_RISK).diff(w))
+    from_width = k.let(
+        "from_width", inv_psi1 * mu1_sq * (mu1_sq * gap2 * excess + F * mu_star_sq * psi2)
+    )
+    rise = k.let("rise", w * (from_width + per_risk * (excess + tau2)))
+    fall = mu1_sq * (F * psi2 + inv_psi1 * mu1_sq * w * tau2 * h)
+    balance = k.returns("balance", rise / k.let("fall", fall))
+    k.claim(2 * fall * (balance - 1) / (DELTA * D**3), in_w(curve.FIT_RISK).diff(w))
     return k
 
 
@@ -120,17 +128,17 @@ def _offset(k: Kernel) -> tuple[sympy.Symbol, sympy.Symbol]:
 
 
 def pull_constants() -> Kernel:
-    k = Kernel("pull_constants", "What `interpolator_pulls` needs.", [], is_helper=True)
+    k = Kernel("pull_constants", "What `interpolator_pulls` needs.", [])
     E0, learnt, h_w0 = _at_anchor(k)
     K0 = k.let("K0", mu1_sq * E0 + mu_star_sq)
-    scale = k.let("scale", mu1_sq * h_w0 / (spare * K0))
+    pull_scale = k.let("pull_scale", mu1_sq * h_w0 / (spare * K0))
     k.returns("linear0", mu1_sq * E0**2)
-    cross = k.let("cross", mu1_sq * mu_star_sq)
-    k.returns("edge_bent", cross**2 * mu1_sq * learnt * E0 / K0)
-    straight = k.returns("edge_straight", scale * inv_psi1 * mu1_sq)
-    k.returns("norm_bent", scale * (F * E0 * mu_star_sq**2 + learnt * cross * tau2))
+    mu_sq_product = k.let("mu_sq_product", mu1_sq * mu_star_sq)
+    k.returns("edge_bent", mu_sq_product**2 * mu1_sq * learnt * E0 / K0)
+    straight = k.returns("edge_straight", pull_scale * inv_psi1 * mu1_sq)
+    k.returns("norm_bent", pull_scale * (F * E0 * mu_star_sq**2 + learnt * mu_sq_product * tau2))
     k.returns("norm_straight", straight * norm0)
-    k.returns("norm_signal", scale * F)
+    k.returns("norm_signal", pull_scale * F)
     return k
 
 
@@ -141,22 +149,21 @@ def interpolator_pulls() -> Kernel:
     linear0, edge_bent, edge_straight, norm_bent, norm_straight, norm_signal = k.given_by(
         pull_constants()
     )
-    linear = k.let("linear", linear0 * ratio)
-    G = k.let("G", linear + mu_star_sq)
+    G_linear = k.let("G_linear", linear0 * ratio)
+    G = k.let("G", G_linear + mu_star_sq)
     z_sq = k.let("z_sq", z**2)
-    bend = k.let("bend", z_sq / G**2)
-    edge = k.returns("edge_pull", edge_bent * bend + edge_straight * z_sq)
-    bent = k.let("bent", norm_bent + norm_signal * linear * (G + mu_star_sq))
-    norm = k.returns("norm_pull", bent * bend + norm_straight * z_sq)
-    D0 = 1 + mu1_sq * w0
-    positive = (
-        spare
-        * (mu1_sq + mu_star_sq * D0)
-        * D0
-        / ((mu1_sq + mu_star_sq * D0**2) * z_sq * (mu1_sq + mu_star_sq * D**2))
-    )
-    k.claim(positive * (edge - 1), curve.LAM_X)
-    k.claim(positive * norm, curve.V_X + norm0 * curve.LAM_X)
+    z_sq_over_G_sq = k.let("z_sq_over_G_sq", z_sq / G**2)
+    edge = k.returns("edge_pull", edge_bent * z_sq_over_G_sq + edge_straight * z_sq)
+    bent_factor = k.let("bent_factor", norm_bent + norm_signal * G_linear * (G + mu_star_sq))
+    norm = k.returns("norm_pull", bent_factor * z_sq_over_G_sq + norm_straight * z_sq)
+    model = (mu1_sq, mu_star_sq, F, tau2, w0)
+    k.hypotheses = (*model, D, inv_psi1 / spare)
+    claim_pulls(k, spare * in_w(K / h_w).subs(w, w0) / ((w0 - w) ** 2 * h_w), norm0)
+    k.positive(edge, norm)
+    slopes = (k.slope(pull, {w: sympy.S.NegativeOne}) for pull in (edge, norm))
+    k.positive(*slopes, where=(*model, z, inv_psi1 / spare))
+    # The best interpolator, from w0 to h = ψ₁, meets no edge.
+    k.positive(1 - edge, where=(*model, w - w0, inv_psi1 / (1 - inv_psi1 * h)))
     return k
 
 
@@ -173,18 +180,11 @@ def interpolator_point() -> Kernel:
     k.claim(k.returns("m2", psi2 / found_x), curve.M2)
     k.claim(k.returns("lam", found_K * (spare / found_x + inv_psi1)), curve.LAM)
     k.claim(k.returns("value", (z - w0) * found_K * (F * E + tau2) / (ratio * found_x)), curve.V)
-    signal = k.let("signal", mu1_sq * E * h_w0 + mu_star_sq * (mu1_sq * E0 + mu_star_sq))
-    mixed = k.let("mixed", F * E0 * signal + learnt * mu1_sq * mu_star_sq * tau2)
-    gain = k.let("gain", mu1_sq * E0 * z * (mu1_sq * inv_psi1 * norm0 + mixed / (G * h_w0)))
+    per_signal = k.let("per_signal", mu1_sq * E * h_w0 + mu_star_sq * (mu1_sq * E0 + mu_star_sq))
+    from_labels = k.let("from_labels", F * E0 * per_signal + learnt * mu1_sq * mu_star_sq * tau2)
+    gain = k.let("gain", mu1_sq * E0 * z * (mu1_sq * inv_psi1 * norm0 + from_labels / (G * h_w0)))
     k.claim(k.returns("excess", excess0 + gain), curve.V + norm0 * curve.LAM - tau2)
     return k
 
 
-KERNELS = (
-    limit_sums,
-    invert_h,
-    limit_risk_balance,
-    pull_constants,
-    interpolator_pulls,
-    interpolator_point,
-)
+KERNELS = (limit_sums, invert_h, limit_risk_balance, interpolator_pulls, interpolator_point)

@@ -13,7 +13,8 @@ from rfasym.symbolic import curve
 from rfasym.symbolic.records import ANY_SPECTRUM, SIZES, SUMS
 from rfasym.symbolic.symbols import B, K, Q, S, bias2, h, h_w, inv_psi1, psi2, t, tau2, u, w, x
 
-_ANY_ETA: list[Step] = [(x, -h / u), (t, curve.T_OF_WU)]
+_ANY_ETA: list[Step] = [*ANY_SPECTRUM, (x, -h / u), (t, curve.T_OF_WU)]
+_GAP_SQ = curve.TRAIN_ERROR * (x / t) ** 2
 
 
 def _on_surface(k: Kernel) -> tuple[sympy.Symbol, sympy.Symbol]:
@@ -21,33 +22,27 @@ def _on_surface(k: Kernel) -> tuple[sympy.Symbol, sympy.Symbol]:
     k.takes(w)
     ball = k.given("ball", curve.NORM)
     k.takes(SUMS, SIZES)
-    return ball, k.let("taken", w**2 * (B + inv_psi1 * ball * Q))
+    return ball, k.let("free_norm", w**2 * (B + inv_psi1 * ball * Q))
 
 
 def near_point() -> Kernel:
-    k = Kernel(
-        "near_point",
-        "The extreme point's risk less τ², and (√risk − √error)².",
-        [*ANY_SPECTRUM, *_ANY_ETA],
-    )
-    ball, taken = _on_surface(k)
-    room = k.let("room", (ball - taken) / h_w)
-    excess = k.returns("excess", bias2 + inv_psi1 * ball * h_w + Q * room)
-    gap_sq = k.returns("gap_sq", room * K**2 / psi2)
+    k = Kernel("near_point", "The extreme point's risk less τ², and (√risk − √error)².", _ANY_ETA)
+    ball, free_norm = _on_surface(k)
+    room_over_h_w = k.let("room_over_h_w", (ball - free_norm) / h_w)
+    excess = k.returns("excess", bias2 + inv_psi1 * ball * h_w + Q * room_over_h_w)
+    gap_sq = k.returns("gap_sq", room_over_h_w * K**2 / psi2)
     k.claim(excess + tau2, curve.RISK)
     k.claim(excess + tau2, curve.TRAIN_ERROR * (1 + x / t) ** 2)
-    k.claim(gap_sq, curve.TRAIN_ERROR * (x / t) ** 2)
+    k.claim(gap_sq, _GAP_SQ)
     return k
 
 
 def near_end() -> Kernel:
-    k = Kernel(
-        "near_end",
-        "A balance that is 1 at η = 0, where the training error no longer binds.",
-        [*ANY_SPECTRUM, (u, sympy.S.One)],
-    )
-    ball, taken = _on_surface(k)
-    k.claim(k.returns("balance", taken / ball), sympy.S.One)
+    summary = "A balance that is 1 at η = 0, where the training error no longer binds."
+    k = Kernel("near_end", summary, _ANY_ETA)
+    ball, free_norm = _on_surface(k)
+    k.hypotheses = (psi2, h_w, ball)
+    k.claim(ball * K**2 / (psi2 * h_w) * (k.returns("balance", free_norm / ball) - 1), -_GAP_SQ)
     return k
 
 
@@ -59,36 +54,37 @@ def free_excess() -> Kernel:
     return k
 
 
-def _slack(name: str, summary: str) -> tuple[Kernel, sympy.Symbol]:
-    """λ = 0, at h = ψ₁. Claims are scaled by the training error, whose root is not rational."""
+def _slack(name: str, summary: str, side: int) -> tuple[Kernel, sympy.Symbol]:
+    """λ = 0, at h = ψ₁. x and η have the sign of `side`. S is chosen so that √error is rational."""
     error_root, residual = sympy.symbols("error_root residual")
     chart = [
+        (u, curve.U),
+        (h, curve.H),
         (inv_psi1, 1 / h),
-        *_ANY_ETA,
         (residual, sympy.factor(curve.TRAIN_ERROR.subs(inv_psi1, 1 / h) / S)),
         (S, error_root**2 / residual),
     ]
-    k = Kernel(name, summary, chart)
+    k = Kernel(name, summary, chart, hypotheses=(side * x, side * t, psi2, error_root))
     k.takes(error_root)
     return k, error_root
 
 
 def slack_worst_risk() -> Kernel:
-    k, error_root = _slack("slack_worst_risk", "For h < ψ₂, where only the training error binds.")
+    k, error_root = _slack("slack_worst_risk", "For h < ψ₂, where only the error binds.", 1)
     surplus = k.given("surplus", error_root**2 - S * (1 - h / psi2))
     share, rest = k.given("share", h / psi2), k.given("rest", 1 - h / psi2)
-    reach = k.root("reach", share * surplus, error_root * (rest * (1 + x / t) - 1))
-    k.claim(k.returns("risk", ((error_root + reach) / rest) ** 2), curve.RISK)
+    root = k.root("root", share * surplus, error_root * (rest * (1 + x / t) - 1))
+    k.claim(k.returns("risk", ((error_root + root) / rest) ** 2), curve.RISK)
     return k
 
 
 def slack_least_risk() -> Kernel:
-    k, error_root = _slack("slack_least_risk", "Where only the training error binds, below S.")
+    k, error_root = _slack("slack_least_risk", "Where only the training error binds, below S.", -1)
     share = k.given("share", psi2 / h)
     surplus = k.given("scaled_surplus", share * error_root**2 + (1 - share) * S)
     k.takes(S)
-    reach = k.root("reach", surplus, error_root * share * (1 - (1 - h / psi2) * (1 + x / t)))
-    risk_root = k.let("risk_root", (share * error_root**2 + S) / (share * error_root + reach))
+    root = k.root("root", surplus, error_root * share * (1 - (1 - h / psi2) * (1 + x / t)))
+    risk_root = k.let("risk_root", (share * error_root**2 + S) / (share * error_root + root))
     k.claim(k.returns("risk", risk_root**2), curve.RISK)
     return k
 

@@ -5,10 +5,12 @@ For a spectrum ψ₂ stands for n, and ψ₁ for N.
 
 import sympy
 
-from rfasym.codegen.kernel import Record
+from rfasym.codegen.kernel import Kernel, Record
 from rfasym.codegen.proof import Step
 from rfasym.symbolic import curve
 from rfasym.symbolic.symbols import (
+    B3,
+    Q3,
     S0,
     B,
     F,
@@ -47,6 +49,7 @@ BRANCH_POINT = Record.of(
 )
 
 GAPS: list[Step] = [(gap1, 1 - inv_psi1 * h), (gap2, psi2 - h)]
+DELTA = gap1 * gap2 + w * h_w * (gap1 + inv_psi1 * gap2)
 
 # Any spectrum: at one w, the values and slopes of K and S are free.
 ANY_SPECTRUM: list[Step] = [
@@ -57,6 +60,16 @@ ANY_SPECTRUM: list[Step] = [
     (bias2, S0 - w * B),
 ]
 
+# How those coordinates move as w falls, and what Cauchy–Schwarz makes positive.
+W_FALLS = {w: sympy.S.NegativeOne, K: Q, Q: 2 * Q3, S0: B, B: 2 * B3}
+CAUCHY_SCHWARZ = K * Q3 - Q**2
+
 # t = ψ₂ for 𝒰, where x is taken as free and ψ₂ follows; and t = 0 for 𝒯.
 UNIFORM: list[Step] = [(psi2, sympy.solve(curve.H.subs(t, psi2) - h, psi2)[0]), (t, psi2)]
 INTERPOLATING: list[Step] = [(t, sympy.S.Zero), (x, psi2 - h)]
+
+
+def claim_pulls(k: Kernel, positive: sympy.Expr, starting_norm: sympy.Expr | int) -> None:
+    edge, norm = k.outputs
+    k.claim(positive * (edge - 1), curve.LAM_X)
+    k.claim(positive * norm, curve.V_X + starting_norm * curve.LAM_X)

@@ -10,11 +10,17 @@ F, tau2, ball, alpha, lam = sympy.symbols("F tau2 ball alpha lam")
 s1, s2, t1, t2, p, xi, m1, m2 = sympy.symbols("s1 s2 t1 t2 p xi m1 m2")
 Q_COMPONENTS = (s1, s2, t1, t2, p)
 
+# Any spectrum: an eigenspace, the target's energy in it, and the mass of vanishing eigenvalues.
+eigenvalue, multiplicity, energy, flat = sympy.symbols("eigenvalue multiplicity energy flat")
+
 # The curve. h_w and S_w are the derivatives of h and S in w.
 x, t, u, w, D, K, h, S, h_w, S_w = sympy.symbols("x t u w D K h S h_w S_w")
 
 # The sums over a spectrum that the formulas take: Q = −K′, B = −S′, S0 = S − τ², bias2 = (wS0)′.
 Q, B, S0, bias2 = sympy.symbols("Q B S0 bias2")
+
+# Half the slopes of Q and B in −w.
+Q3, B3 = sympy.symbols("Q3 B3")
 
 # The distances gap1 = 1 − h/ψ₁ and gap2 = ψ₂ − h, and the minimum-norm interpolator's w.
 gap1, gap2, w0 = sympy.symbols("gap1 gap2 w0")

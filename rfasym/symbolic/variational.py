@@ -5,11 +5,15 @@ import sympy
 from rfasym.symbolic.symbols import (
     Q_COMPONENTS,
     F,
+    eigenvalue,
+    energy,
+    flat,
     lam,
     m1,
     m2,
     mu1_sq,
     mu_star_sq,
+    multiplicity,
     p,
     psi1,
     psi2,
@@ -48,3 +52,13 @@ REMARK_1_POINT = {s1: mu_star_sq - lam * psi1, s2: mu1_sq, t1: t, t2: 0, p: 0, x
 LAGRANGIAN = (
     F * (1 - mu1_sq * GRADIENT[s2] - GRADIENT[p] - GRADIENT[t2]) + tau2 * (1 - GRADIENT[t1])
 ).subs(REMARK_1_POINT)
+
+# Any spectrum. Its bracket is FLAT_TERM plus one EIGENSPACE_TERM for each eigenspace, which has its
+# own s₂, t₂ and p. Its Lagrangian is a sum in the same way.
+_RENAMED = {mu1_sq: eigenvalue, mu_star_sq: flat}
+FLAT_TERM = (BRACKET - sympy.log(COUPLING)).subs(_RENAMED)
+EIGENSPACE_TERM = multiplicity * sympy.log(COUPLING.subs(_RENAMED))
+SPECTRUM_POINT = {name: sympy.S(value).subs(_RENAMED) for name, value in REMARK_1_POINT.items()}
+_TRACES = eigenvalue * EIGENSPACE_TERM.diff(s2) + EIGENSPACE_TERM.diff(p) + EIGENSPACE_TERM.diff(t2)
+FLAT_LAGRANGIAN = tau2 * (1 - FLAT_TERM.diff(t1))
+EIGENSPACE_LAGRANGIAN = energy * (1 - _TRACES / multiplicity)

@@ -1,6 +1,6 @@
 """Generated from rfasym/symbolic by `python -m rfasym.symbolic.generate`. Do not edit.
 
-Each formula is proved equal to the derivation from g₀. docs/mathematics.md defines the symbols.
+docs/proofs.md says what is proved of each formula, and defines the symbols.
 """
 
 from collections.abc import Callable
@@ -248,15 +248,15 @@ def variance_terms(
     inv_psi1 = sizes.inv_N
     tau2 = sizes.tau2
     k_over_N = inv_psi1 * k
-    free1 = gap1 + k_over_N
-    free2 = gap2 + k
-    inv_Delta = 1 / (free2 * gap1 + gap2 * k_over_N)
-    crossed = inv_Delta * k * k_over_N * psi2 / free2
-    var_sample = bias2 * q / free2
-    var_features = k_over_N * wB / free1
-    var_both = bias2 * crossed + inv_Delta * var_features * (free1 * q + k * k_over_N)
-    var_noise = q * tau2 / free2
-    var_noise_features = crossed * tau2
+    gap1_at_q = gap1 + k_over_N
+    gap2_at_q = gap2 + k
+    inv_Delta = 1 / (gap1 * gap2_at_q + gap2 * k_over_N)
+    crossed_term = inv_Delta * k * k_over_N * psi2 / gap2_at_q
+    var_sample = bias2 * q / gap2_at_q
+    var_features = k_over_N * wB / gap1_at_q
+    var_both = bias2 * crossed_term + inv_Delta * var_features * (gap1_at_q * q + k * k_over_N)
+    var_noise = q * tau2 / gap2_at_q
+    var_noise_features = crossed_term * tau2
     return VarianceTerms(var_sample, var_features, var_both, var_noise, var_noise_features)
 
 
@@ -300,15 +300,15 @@ def uniform_pulls(minus_w: Any, sums: Sums, sizes: Sizes, sqrt: Callable[[Any], 
     inv_psi1 = sizes.inv_N
     tau2 = sizes.tau2
     minus_h = K * minus_w
-    half = minus_h / 2
-    root = sqrt(half**2 + minus_h * psi2)
-    x = half + root
+    half_minus_h = minus_h / 2
+    root = sqrt(half_minus_h**2 + minus_h * psi2)
+    x = half_minus_h + root
     m2 = psi2 / (psi2 + x)
     rho = Q * minus_w / K
     rho_m2 = m2 * rho
-    both = m2 + rho_m2
-    edge_pull = inv_psi1 * minus_h * (both + rho + rho_m2) + rho_m2
-    norm_pull = minus_w * (B * minus_w * (m2 + 1) + both * (S0 + tau2))
+    m2_and_rho_m2 = m2 + rho_m2
+    edge_pull = inv_psi1 * minus_h * (m2_and_rho_m2 + rho + rho_m2) + rho_m2
+    norm_pull = minus_w * (B * minus_w * (m2 + 1) + m2_and_rho_m2 * (S0 + tau2))
     return Pulls(edge_pull, norm_pull)
 
 
@@ -322,9 +322,9 @@ def uniform_point(
     inv_psi1 = sizes.inv_N
     tau2 = sizes.tau2
     minus_h = K * minus_w
-    half = minus_h / 2
-    root = sqrt(half**2 + minus_h * psi2)
-    x = half + root
+    half_minus_h = minus_h / 2
+    root = sqrt(half_minus_h**2 + minus_h * psi2)
+    x = half_minus_h + root
     m2 = psi2 / (psi2 + x)
     m1 = -x / K
     lam = K * (inv_psi1 * minus_h + 1) / x
@@ -393,8 +393,8 @@ def best_excess(minus_x: Any, norm: Any, sums: Sums, sizes: Sizes) -> Any:
     inv_psi1 = sizes.inv_N
     tau2 = sizes.tau2
     Q_over_K = Q / K
-    direct = bias2 + h_w * inv_psi1 * norm
-    return (K * direct + Q_over_K * psi2 * tau2) / (Q_over_K * minus_x + h_w)
+    free_excess = bias2 + h_w * inv_psi1 * norm
+    return (K * free_excess + Q_over_K * psi2 * tau2) / (Q_over_K * minus_x + h_w)
 
 
 def slack_best_excess(share: Any, rest: Any, S0: Any, tau2: Any) -> Any:
@@ -411,10 +411,10 @@ def near_point(w: Any, ball: Any, sums: Sums, sizes: Sizes) -> NearPoint:
     B = sums.B
     psi2 = sizes.n
     inv_psi1 = sizes.inv_N
-    taken = w**2 * (B + Q * ball * inv_psi1)
-    room = (ball - taken) / h_w
-    excess = Q * room + ball * h_w * inv_psi1 + bias2
-    gap_sq = K**2 * room / psi2
+    free_norm = w**2 * (B + Q * ball * inv_psi1)
+    room_over_h_w = (ball - free_norm) / h_w
+    excess = Q * room_over_h_w + ball * h_w * inv_psi1 + bias2
+    gap_sq = K**2 * room_over_h_w / psi2
     return NearPoint(excess, gap_sq)
 
 
@@ -423,8 +423,8 @@ def near_end(w: Any, ball: Any, sums: Sums, sizes: Sizes) -> Any:
     Q = sums.Q
     B = sums.B
     inv_psi1 = sizes.inv_N
-    taken = w**2 * (B + Q * ball * inv_psi1)
-    return taken / ball
+    free_norm = w**2 * (B + Q * ball * inv_psi1)
+    return free_norm / ball
 
 
 def free_excess(ball: Any, sums: Sums, sizes: Sizes) -> Any:
@@ -438,17 +438,17 @@ def free_excess(ball: Any, sums: Sums, sizes: Sizes) -> Any:
 def slack_worst_risk(
     error_root: Any, surplus: Any, share: Any, rest: Any, sqrt: Callable[[Any], Any]
 ) -> Any:
-    """For h < ψ₂, where only the training error binds."""
-    reach = sqrt(share * surplus)
-    return (error_root + reach) ** 2 / rest**2
+    """For h < ψ₂, where only the error binds."""
+    root = sqrt(share * surplus)
+    return (error_root + root) ** 2 / rest**2
 
 
 def slack_least_risk(
     error_root: Any, share: Any, scaled_surplus: Any, S: Any, sqrt: Callable[[Any], Any]
 ) -> Any:
     """Where only the training error binds, below S."""
-    reach = sqrt(scaled_surplus)
-    risk_root = (S + error_root**2 * share) / (error_root * share + reach)
+    root = sqrt(scaled_surplus)
+    risk_root = (S + error_root**2 * share) / (error_root * share + root)
     return risk_root**2
 
 
@@ -457,14 +457,14 @@ def limit_sums(E: Any, model: Model, unlearnable: Any) -> Sums:
     mu1_sq = model.mu1_sq
     mu_star_sq = model.mu_star_sq
     F = model.F
-    linear = E * mu1_sq
-    signal = E * F
-    K = linear + mu_star_sq
-    h_w = E * linear + mu_star_sq
-    Q = linear**2
-    S0 = signal + unlearnable
-    bias2 = E * signal + unlearnable
-    B = linear * signal
+    mu1_sq_E = E * mu1_sq
+    F_E = E * F
+    K = mu1_sq_E + mu_star_sq
+    h_w = E * mu1_sq_E + mu_star_sq
+    Q = mu1_sq_E**2
+    S0 = F_E + unlearnable
+    bias2 = E * F_E + unlearnable
+    B = F_E * mu1_sq_E
     return Sums(K, h_w, Q, S0, bias2, B)
 
 
@@ -496,8 +496,8 @@ def limit_risk_balance(path_point: PathPoint, excess: Any, model: Model, sizes: 
     D = mu1_sq * w + 1
     h_w = mu_star_sq + mu1_sq / D**2
     per_risk = D**3 * h_w**2 * inv_psi1 + gap1 * mu1_sq**2
-    narrow = inv_psi1 * mu1_sq * (F * mu_star_sq * psi2 + excess * gap2 * mu1_sq)
-    rise = w * (narrow + per_risk * (excess + tau2))
+    from_width = inv_psi1 * mu1_sq * (F * mu_star_sq * psi2 + excess * gap2 * mu1_sq)
+    rise = w * (from_width + per_risk * (excess + tau2))
     fall = mu1_sq * (F * psi2 + h * inv_psi1 * mu1_sq * tau2 * w)
     return rise / fall
 
@@ -516,14 +516,14 @@ def pull_constants(anchor: Anchor, model: Model, sizes: Sizes) -> PullConstants:
     learnt = E0 * mu1_sq * w0
     h_w0 = E0**2 * mu1_sq + mu_star_sq
     K0 = E0 * mu1_sq + mu_star_sq
-    scale = h_w0 * mu1_sq / (K0 * spare)
+    pull_scale = h_w0 * mu1_sq / (K0 * spare)
     linear0 = E0**2 * mu1_sq
-    cross = mu1_sq * mu_star_sq
-    edge_bent = E0 * cross**2 * learnt * mu1_sq / K0
-    edge_straight = inv_psi1 * mu1_sq * scale
-    norm_bent = scale * (E0 * F * mu_star_sq**2 + cross * learnt * tau2)
+    mu_sq_product = mu1_sq * mu_star_sq
+    edge_bent = E0 * learnt * mu1_sq * mu_sq_product**2 / K0
+    edge_straight = inv_psi1 * mu1_sq * pull_scale
+    norm_bent = pull_scale * (E0 * F * mu_star_sq**2 + learnt * mu_sq_product * tau2)
     norm_straight = edge_straight * norm0
-    norm_signal = F * scale
+    norm_signal = F * pull_scale
     return PullConstants(linear0, edge_bent, edge_straight, norm_bent, norm_straight, norm_signal)
 
 
@@ -537,13 +537,13 @@ def interpolator_pulls(
     norm_bent = pull_constants.norm_bent
     norm_straight = pull_constants.norm_straight
     norm_signal = pull_constants.norm_signal
-    linear = D0_over_D * linear0
-    G = linear + mu_star_sq
+    G_linear = D0_over_D * linear0
+    G = G_linear + mu_star_sq
     z_sq = z**2
-    bend = z_sq / G**2
-    edge_pull = bend * edge_bent + edge_straight * z_sq
-    bent = linear * norm_signal * (G + mu_star_sq) + norm_bent
-    norm_pull = bend * bent + norm_straight * z_sq
+    z_sq_over_G_sq = z_sq / G**2
+    edge_pull = edge_bent * z_sq_over_G_sq + edge_straight * z_sq
+    bent_factor = G_linear * norm_signal * (G + mu_star_sq) + norm_bent
+    norm_pull = bent_factor * z_sq_over_G_sq + norm_straight * z_sq
     return Pulls(edge_pull, norm_pull)
 
 
@@ -571,9 +571,9 @@ def interpolator_point(
     m2 = psi2 / x
     lam = K * (inv_psi1 + spare / x)
     value = K * (-w0 + z) * (E * F + tau2) / (D0_over_D * x)
-    signal = E * h_w0 * mu1_sq + mu_star_sq * (E0 * mu1_sq + mu_star_sq)
-    mixed = E0 * F * signal + learnt * mu1_sq * mu_star_sq * tau2
-    gain = E0 * mu1_sq * z * (inv_psi1 * mu1_sq * norm0 + mixed / (G * h_w0))
+    per_signal = E * h_w0 * mu1_sq + mu_star_sq * (E0 * mu1_sq + mu_star_sq)
+    from_labels = E0 * F * per_signal + learnt * mu1_sq * mu_star_sq * tau2
+    gain = E0 * mu1_sq * z * (inv_psi1 * mu1_sq * norm0 + from_labels / (G * h_w0))
     excess = excess0 + gain
     return BranchPoint(m1, m2, lam, value, excess)
 
