@@ -53,12 +53,13 @@ def sums(*eigenspaces, flat=flat):
             "C": v * E * E0,
             "C_delta": v * xi * E**2 * E0,
             "G_delta": m * xi**2 * E**2 * E0,
+            "wG_w": m * xi * E**2 * E0,
             "J_delta": (w + delta) * m * xi**3 * E**2 * E0,
             "h_bend": w**2 * m * xi**2 * E**3,
             "S_bend": w * v * xi * E**3,
         }
         total = {name: total.get(name, 0) + term for name, term in terms.items()}
-    return total | {name: total[name] + flat for name in ("K", "h_w", "G")}
+    return total | {name: total[name] + flat for name in ("K", "h_w", "G", "wG_w")}
 
 
 def on(spectrum):
@@ -94,8 +95,11 @@ def test_the_chords_are_sums():
     claims = [(psi2, w0 * at_w0["K"]), (norm0 * (1 - inv_psi1 * psi2), w0 * (at_w0["S0"] + tau2))]
     claims += [(J, one["J"]), (C_delta, one["C_delta"])]
     claims += [(G_delta, one["G_delta"]), (Q - G_delta, one["J_delta"])]
+    claims += [(G - w * G_delta, one["wG_w"])]
     prove("linear", on(one) + chart, claims)
-    prove("quotient", chart, [(K_over_G_delta, (Q - G_delta - J / G * G_delta) / G)])
+    # The solver takes whichever form cancels less.
+    forms = (Q - G_delta - J / G * G_delta, (J / G * (G - w * G_delta) - w0 * G_delta) / w)
+    prove("quotient", chart, [(K_over_G_delta, form / G) for form in forms])
 
 
 def test_the_saturated_sums_are_the_limits_at_infinite_w():
