@@ -13,10 +13,12 @@ from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.workers import stream
 from rfasym.ridgeless.estimator import features_of, sample_root
 from rfasym.ridgeless.maps import Coordinates, Family
-from rfasym.ridgeless.traces import prefix_traces
+from rfasym.ridgeless.traces import prefix_traces, triangular_factor
 
 FIT = ("A", "R", "train_error", "noise", "rank_deficient")
 SUPREMA = ("T", "U", "T_halved", "U_halved")
+# Up to here p × p matrices are cheap, and a change of basis would only add rounding.
+_FEW_FEATURES = 1000
 
 
 def _risk(test: Data) -> Quadratic:
@@ -26,6 +28,17 @@ def _risk(test: Data) -> Quadratic:
         -(test.y @ test.x) / size,
         float(np.mean(test.y**2)),
     )
+
+
+def _dimension(p: int, rows: int) -> int:
+    """Of the space in which fits and suprema are sought."""
+    return rows if p > max(rows, _FEW_FEATURES) else p
+
+
+def _in_row_space(train: Data, test: Data) -> tuple[Data, Data]:
+    """The rows in an orthonormal basis of their span. No other direction changes a prediction."""
+    x = triangular_factor(np.vstack([train.x, test.x]).T).T
+    return Data(x[: len(train.y)], train.y), Data(x[len(train.y) :], test.y)
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,9 @@ class Measurement:
 
     def require_memory(self, workers: int) -> None:
         p, rows = max(self.counts), len(self.train.y) + len(self.test.y)
-        floats = 12 * p * p + 5 * rows * (p + self.family.hidden_width + self.train.x.shape[1])
+        d = self.train.x.shape[1]
+        floats = 12 * _dimension(p, rows) ** 2 + 5 * rows * (p + self.family.hidden_width + d)
+        floats += 2 * self.family.weight_count(d, p)
         require_floats(workers * floats, f"`p` {p} on {rows:,} rows", "lower `p` or `jobs`")
 
     def __call__(self, seed: np.random.SeedSequence) -> FloatArray:
@@ -83,20 +98,21 @@ class Measurement:
         p = train.x.shape[1]
         psi1 = 1.0 if isinstance(self.family, Coordinates) else p / self.train.x.shape[1]
         noise, ranks = prefix_traces(train.x[: counts[-1]], sample_root(test.x), counts)
-        parts: list[slice | Array] = (
-            [slice(None)] if self.alphas is None else [slice(None), half, ~half]
-        )
+        if _dimension(p, len(train.y) + len(test.y)) < p:
+            train, test = _in_row_space(train, test)
+        parts: list[slice | Array] = [] if self.alphas is None else [slice(None), half, ~half]
         risks = [_risk(Data(test.x[part], test.y[part])) for part in parts]
         results = []
         for n, sensitivity, rank in zip(counts, noise, ranks, strict=True):
-            design = Design(np.ascontiguousarray(train.x[:n]))
-            problems = [Problem(design, train.y[:n], risk) for risk in risks]
-            fit = problems[0].fit()
+            design = Design(np.ascontiguousarray(train.x[:n]), reduced_from=p)
+            a, train_error = design.fit(train.y[:n], 0.0)
+            norm_sq = float(a @ a)
             # From the residuals: the quadratic form would cancel where the risk is near 0.
-            risk = np.mean((test.y - test.x @ fit.a) ** 2)
-            values = [psi1 * fit.norm_sq, risk, fit.train_error, sensitivity, rank < min(n, p)]
+            risk = np.mean((test.y - test.x @ a) ** 2)
+            values = [psi1 * norm_sq, risk, train_error, sensitivity, rank < min(n, p)]
             if self.alphas is not None:
-                radii_sq = self.alphas * fit.norm_sq
+                radii_sq = self.alphas * norm_sq
+                problems = [Problem(design, train.y[:n], each) for each in risks]
                 suprema = np.array(
                     [
                         [

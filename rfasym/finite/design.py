@@ -1,6 +1,6 @@
 """A training feature matrix Z, factorised once for every fit that uses it."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import solve_triangular, svd
@@ -8,6 +8,8 @@ from scipy.linalg.blas import dsyr2k, dsyrk, dtrmm
 from scipy.linalg.lapack import dgemqrt, dgeqrt, dtrcon
 
 from rfasym.core.arrays import FloatArray
+from rfasym.core.lapack import singular_factors
+from rfasym.core.rank import rank_of
 
 # Below this reciprocal condition number, an SVD decides the rank.
 _CLEARLY_FULL_RANK = 1e-9
@@ -15,9 +17,11 @@ _QR_BLOCK = 64
 
 
 class Design:
-    def __init__(self, features: FloatArray) -> None:
+    def __init__(self, features: FloatArray, reduced_from: int = 0) -> None:
+        """`reduced_from` is the number of features before a change to a smaller basis."""
         self.Z = features
         self.n, self.N = features.shape
+        self._longer_side = max(self.n, self.N, reduced_from)
 
     @cached_property
     def _wide_qr(self) -> tuple[FloatArray, FloatArray, FloatArray] | None:
@@ -31,8 +35,10 @@ class Design:
     @cached_property
     def _svd(self) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
         """U, s and Vᵀ cut to the rank, and the rest of Vᵀ."""
-        left, values, right = svd(self.Z, full_matrices=self.n < self.N, check_finite=False)
-        rank = int(np.sum(values > values[0] * max(self.Z.shape) * np.finfo(float).eps))
+        left, values, right = singular_factors(
+            self.Z, self.n < self.N, partial(svd, check_finite=False)
+        )
+        rank = rank_of(values, self._longer_side)
         return left[:, :rank], values[:rank], right[:rank], right[rank:]
 
     @property

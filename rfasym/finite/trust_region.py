@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh, eigh_tridiagonal
+from scipy.linalg import eigh_tridiagonal
 from scipy.linalg.blas import dsymv
 from scipy.linalg.lapack import dpotrf
 
 from rfasym.core.arrays import FloatArray
+from rfasym.core.lapack import eigen
 
 _SMALLEST_FOR_LANCZOS = 140
 _LANCZOS_CHECK_EVERY = 20
@@ -78,8 +79,7 @@ class Quadratic:
 
     @cached_property
     def _eigen(self) -> tuple[FloatArray, FloatArray]:
-        spectrum, vectors = eigh(self.matrix, lower=True, driver="evd", check_finite=False)
-        return spectrum, vectors
+        return eigen(self.matrix)
 
     @property
     def top_eigenvalue(self) -> float:

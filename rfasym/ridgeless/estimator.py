@@ -7,11 +7,13 @@ from scipy.linalg.lapack import dpotrf
 
 from rfasym.core.arrays import Array, FloatArray
 from rfasym.core.errors import InputError
+from rfasym.core.lapack import singular_factors
+from rfasym.core.rank import rank_of
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.workers import stream
 from rfasym.ridgeless.inputs import Inputs
 from rfasym.ridgeless.maps import Coordinates, Drawn, Family
-from rfasym.ridgeless.traces import prefix_traces, rank_of, triangular_factor
+from rfasym.ridgeless.traces import prefix_traces, triangular_factor
 
 # The trace is linear in Σ, so few fresh points give no bias, and about 2% more variance.
 _FRESH_POINTS = 512
@@ -31,9 +33,12 @@ def features_of(drawn: Drawn, x: FloatArray) -> FloatArray:
     return features
 
 
-def _exact_root(moment: FloatArray | None) -> FloatArray | None:
-    if moment is None:
+def _exact_root(drawn: Drawn) -> FloatArray | None:
+    if drawn.gaussian_moment is None:
         return None
+    moment = drawn.gaussian_moment()
+    if moment.ndim == 1:
+        return np.sqrt(moment)
     root, failed = dpotrf(moment)
     usable = not failed and (root.diagonal() ** 2 > _SMALLEST_PIVOT * moment.diagonal()).all()
     return np.asarray(root) if usable else None
@@ -45,15 +50,17 @@ def sample_root(features: FloatArray) -> FloatArray:
 
 
 def _whitened(Z: FloatArray, root: FloatArray) -> tuple[FloatArray, FloatArray]:
-    _, s, Vt = np.linalg.svd(root, full_matrices=False)
+    if root.ndim == 1:
+        return Z / root, np.ones_like(root)
+    _, s, Vt = singular_factors(root)
     rank, whitened = rank_of(s, len(s)), np.zeros_like(Z)
     whitened[:, :rank] = Z @ Vt[:rank].T / s[:rank]
-    return whitened, np.eye(Z.shape[1])
+    return whitened, np.ones(Z.shape[1])
 
 
 def _rank_check(Z: FloatArray, root: FloatArray) -> list[float]:
     """Appendix C's test at 3p rows, FRK(p) of Proposition 6, and the rank of Σ."""
-    p = Z.shape[1]
+    p, root = Z.shape[1], np.diag(root) if root.ndim == 1 else root
     tall, square, moment = (np.linalg.svd(m, compute_uv=False) for m in (Z[: 3 * p], Z[:p], root))
     return [tall[-1] / (tall[0] or 1), rank_of(square, p) == p, rank_of(moment, 3 * p)]
 
@@ -87,7 +94,14 @@ class Estimator:
             3 * max(self.counts) * self.check_rank, *(int(n[-1]) for n in self.counts.values())
         )
 
+    @property
+    def _is_isotropic(self) -> bool:
+        """Whether Σ is known to be a multiple of the identity."""
+        return isinstance(self.family, Coordinates) and self.inputs.is_gaussian
+
     def _fresh_points(self, p: int) -> int:
+        if self._is_isotropic:
+            return 0
         return max(
             _FRESH_POINTS, (_WHITENING_POINTS_A_FEATURE if self.whiten else 4 * self.check_rank) * p
         )
@@ -95,7 +109,9 @@ class Estimator:
     def require_memory(self, workers: int) -> None:
         p, n = max(self.counts), self.training_rows
         wide = p + self.inputs.d + self.family.hidden_width
-        floats = 5 * (n + self._fresh_points(p)) * wide + 6 * (p + self.family.hidden_width) * wide
+        moment = p * p if self.family.has_dense_moment and self.inputs.is_gaussian else 0
+        held = moment + self.family.weight_count(self.inputs.d, p)
+        floats = 5 * (n + self._fresh_points(p)) * wide + 6 * held
         require_floats(workers * floats, f"`n={n}`, `p={p}`", "use smaller sizes or fewer `jobs`")
 
     def __call__(self, seed: np.random.SeedSequence) -> FloatArray:
@@ -103,7 +119,7 @@ class Estimator:
         widest = self._draw(seed, max(self.counts)) if self.family.nested else None
         for p, counts in self.counts.items():
             Z, root = widest or self._draw(seed, p)
-            Z, root = Z[:, :p], root[:p, :p]
+            Z, root = Z[:, :p], root[:p] if root.ndim == 1 else root[:p, :p]
             checks += _rank_check(Z, root) if self.check_rank else []
             Z = Z[: counts[-1]]
             found, ranks = prefix_traces(
@@ -114,10 +130,10 @@ class Estimator:
 
     def _draw(self, seed: np.random.SeedSequence, p: int) -> tuple[FloatArray, FloatArray]:
         inputs, n = self.inputs, self.training_rows
-        if isinstance(self.family, Coordinates) and inputs.is_gaussian:
+        if self._is_isotropic:
             inputs = Inputs(p)
         drawn = self.family.draw(stream(seed, 0), inputs.d, p)
-        root = _exact_root(drawn.gaussian_moment) if inputs.is_gaussian else None
+        root = _exact_root(drawn) if inputs.is_gaussian else None
         x = inputs.draw(stream(seed, 1), n, self._fresh_points(p) if root is None else 0)
         features = features_of(drawn, x)
         return features[:n], sample_root(features[n:]) if root is None else root

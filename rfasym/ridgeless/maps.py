@@ -18,10 +18,11 @@ COORDINATES = ("gaussian", "sphere", "onehot")
 
 
 class Drawn(NamedTuple):
-    """One draw of a map, with its exact Σ under standard Gaussian inputs where that is known."""
+    """One draw of a map."""
 
     apply: Callable[[FloatArray], FloatArray]
-    gaussian_moment: FloatArray | None = None
+    gaussian_moment: Callable[[], FloatArray] | None = None
+    """Computes the exact Σ under standard Gaussian inputs, or its diagonal if that is all of it."""
 
 
 class Family(ABC):
@@ -29,6 +30,12 @@ class Family(ABC):
     """Whether the first features of a wider draw are a draw of the narrower map."""
     hidden_width = 0
     """The most numbers that it holds for one input, beyond the features themselves."""
+    has_dense_moment = False
+    """Whether its `gaussian_moment` is a p × p matrix."""
+
+    def weight_count(self, d: int, p: int) -> int:
+        """About how many numbers one draw holds."""
+        return (p + self.hidden_width) * (d + self.hidden_width)
 
     def fixed_p(self, d: int) -> int | None:
         """The number of features, if the map's other settings decide it."""
@@ -53,6 +60,9 @@ class Coordinates(Family):
     def __post_init__(self) -> None:
         self.nested = self.kind == "gaussian"
 
+    def weight_count(self, d: int, p: int) -> int:
+        return 0
+
     def check(self, d: int, p: int) -> None:
         if p > d:
             raise InputError(
@@ -65,9 +75,11 @@ class Coordinates(Family):
             if self.kind == "sphere":
                 lengths = np.linalg.norm(x, axis=1, keepdims=True)
                 return np.asarray(x / np.where(lengths == 0, 1, lengths))
-            return x if self.kind == "gaussian" else np.asarray(np.eye(p)[np.argmax(x, axis=1)])
+            if self.kind == "onehot":
+                return np.asarray(np.argmax(x, axis=1)[:, None] == np.arange(p), dtype=float)
+            return x
 
-        return Drawn(apply, np.eye(p) / (1 if self.kind == "gaussian" else p))
+        return Drawn(apply, lambda: np.full(p, 1.0 if self.kind == "gaussian" else 1 / p))
 
 
 def _gaussian_cosines(frequencies: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -83,12 +95,17 @@ class FourierBias(Family):
 
     scale: float
     nested = True
+    has_dense_moment = True
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
         frequencies = self.scale * rng.standard_normal((p, d))
         phases = rng.uniform(0, 2 * np.pi, p)
-        minus, plus = _gaussian_cosines(frequencies)
-        moment = np.cos(phases[:, None] - phases) * minus + np.cos(phases[:, None] + phases) * plus
+
+        def moment() -> FloatArray:
+            minus, plus = _gaussian_cosines(frequencies)
+            column = phases[:, None]
+            return np.asarray(np.cos(column - phases) * minus + np.cos(column + phases) * plus)
+
         return Drawn(lambda x: math.sqrt(2) * np.cos(x @ frequencies.T + phases), moment)
 
 
@@ -97,6 +114,7 @@ class FourierSinCos(Family):
     """(sin Wx, cos Wx), Appendix I."""
 
     scale: float
+    has_dense_moment = True
 
     def check(self, d: int, p: int) -> None:
         if p % 2:
@@ -106,8 +124,10 @@ class FourierSinCos(Family):
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
         frequencies = self.scale * rng.standard_normal((p // 2, d))
-        minus, plus = _gaussian_cosines(frequencies)
-        moment = np.block([[minus - plus, 0 * plus], [0 * plus, minus + plus]]) / 2
+
+        def moment() -> FloatArray:
+            minus, plus = _gaussian_cosines(frequencies)
+            return np.asarray(np.block([[minus - plus, 0 * plus], [0 * plus, minus + plus]]) / 2)
 
         def apply(x: FloatArray) -> FloatArray:
             angles = x @ frequencies.T
@@ -123,13 +143,14 @@ class Polynomial(Family):
     degree: int
     offset: float
     d: int
+    has_dense_moment = True
 
     def fixed_p(self, d: int) -> int:
         return math.comb(self.degree + d - (self.offset == 0), self.degree)
 
     @cached_property
-    def _monomials(self) -> tuple[Array, FloatArray, FloatArray]:
-        """Each feature's factors, where index d stands for √offset; its weight; and Σ."""
+    def _monomials(self) -> tuple[Array, Array, FloatArray]:
+        """Each feature's factors, where index d stands for √offset; their powers; its weight."""
         factors = np.array(
             list(combinations_with_replacement(range(self.d + (self.offset > 0)), self.degree))
         )
@@ -138,6 +159,11 @@ class Polynomial(Family):
         weights = np.sqrt(
             factorials[-1] / factorials[powers].prod(axis=1) * self.offset ** powers[:, -1]
         )
+        return factors, powers, weights
+
+    @cached_property
+    def _moment(self) -> FloatArray:
+        _, powers, weights = self._monomials
         moments = np.array(
             [0.0 if k % 2 else math.prod(range(k - 1, 0, -2)) for k in range(2 * self.degree + 1)],
             dtype=float,
@@ -145,10 +171,10 @@ class Polynomial(Family):
         moment = np.outer(weights, weights)
         for column in powers.T[:-1]:
             moment *= moments[column[:, None] + column]
-        return factors, weights, moment
+        return moment
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
-        factors, weights, moment = self._monomials
+        factors, _, weights = self._monomials
 
         def apply(x: FloatArray) -> FloatArray:
             padded, features = np.column_stack([x, np.ones(len(x))]), np.tile(weights, (len(x), 1))
@@ -156,7 +182,7 @@ class Polynomial(Family):
                 features *= padded[:, factor]
             return features
 
-        return Drawn(apply, moment)
+        return Drawn(apply, lambda: self._moment)
 
 
 @dataclass
@@ -186,6 +212,9 @@ class Custom(Family):
 
     def fixed_p(self, d: int) -> int:
         return self._width
+
+    def weight_count(self, d: int, p: int) -> int:
+        return 0
 
     def draw(self, rng: np.random.Generator, d: int, p: int) -> Drawn:
         seed = rng.integers(2**63)

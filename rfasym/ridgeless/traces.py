@@ -2,12 +2,15 @@
 
 Σ comes as a factor, Σ = rootᵀ·root, so the trace is ‖root·Z⁺‖² and nothing squares a condition
 number. Nothing is regularised: singular values that numpy's rank rule calls zero are dropped.
+A root of one axis stands for a diagonal matrix.
 """
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri, dtrtrs
 
 from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.lapack import singular_factors
+from rfasym.core.rank import rank_of
 
 _BLOCK_ROWS = 256
 # Past this condition number the QR route leaves the rank to an SVD.
@@ -21,8 +24,11 @@ def triangular_factor(rows: FloatArray) -> FloatArray:
     return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
-def rank_of(singular_values: Array, size: int) -> int:
-    return int(np.sum(singular_values > singular_values[0] * size * np.finfo(float).eps))
+def _product(left: FloatArray, right: FloatArray) -> FloatArray:
+    """Of two matrices, either of which may be given by its diagonal."""
+    if left.ndim == 1:
+        return left[:, None] * right
+    return left * right if right.ndim == 1 else left @ right
 
 
 def prefix_traces(Z: FloatArray, root: FloatArray, counts: Array) -> tuple[FloatArray, Array]:
@@ -54,7 +60,7 @@ def _one_entry_a_row(Z: FloatArray, root: FloatArray, counts: Array) -> tuple[Fl
     """ZᵀZ is diagonal, as for histogram features, whose rank changes with almost every row."""
     gram = np.cumsum(Z**2, axis=0)[counts - 1]
     inverse = np.divide(1, gram, out=np.zeros_like(gram), where=gram > 0)
-    return inverse @ np.sum(root**2, axis=0), np.count_nonzero(gram, axis=1)
+    return inverse @ np.sum(np.atleast_2d(root) ** 2, axis=0), np.count_nonzero(gram, axis=1)
 
 
 def _while_independent(Z: FloatArray, root: FloatArray) -> FloatArray:
@@ -64,7 +70,7 @@ def _while_independent(Z: FloatArray, root: FloatArray) -> FloatArray:
     usable = _leading(abs(R.diagonal()) * _LARGEST_CONDITION > sizes)
     if not usable:
         return np.empty(0)
-    inverse, mapped = dtrtri(R[:usable, :usable])[0], root @ Q[:, :usable]
+    inverse, mapped = dtrtri(R[:usable, :usable])[0], _product(root, Q[:, :usable])
     gram = inverse.T @ inverse
     terms = gram * (mapped.T @ mapped)
     traces: FloatArray = np.cumsum(terms.diagonal() + 2 * np.tril(terms, -1).sum(axis=1))
@@ -84,9 +90,9 @@ def _by_removal(
     end = len(counts)
     while end:
         longest = counts[end - 1]
-        U, s, Vt = np.linalg.svd(Z[:longest], full_matrices=False)
+        U, s, Vt = singular_factors(Z[:longest])
         rank = rank_of(s, max(longest + hidden, Z.shape[1]))
-        mapped = (Vt[:rank] @ root.T) / s[:rank, None]
+        mapped = _product(Vt[:rank], root.T) / s[:rank, None]
         scaled = _orthogonalised(U[max(counts[0], rank) :, :rank][::-1])
         found = np.cumsum(np.append(np.sum(mapped**2), np.sum((scaled @ mapped) ** 2, axis=1)))
         start = int(np.searchsorted(counts, longest - len(scaled)))

@@ -97,10 +97,10 @@ def test_exact_second_moments_against_samples(kind, options):
     rng, chosen = np.random.default_rng(0), choose_map(kind, None, d=2, **options)
     drawn = chosen.family.draw(rng, 2, 6)
     z = drawn.apply(rng.standard_normal((100_000, 2)))
-    products = z[:, :, None] * z[:, None]
+    products, moment = z[:, :, None] * z[:, None], drawn.gaussian_moment()
+    moment = np.diag(moment) if moment.ndim == 1 else moment
     assert (
-        abs(products.mean(axis=0) - drawn.gaussian_moment)
-        <= 4.5 * products.std(axis=0) / np.sqrt(len(z)) + 1e-10
+        abs(products.mean(axis=0) - moment) <= 4.5 * products.std(axis=0) / np.sqrt(len(z)) + 1e-10
     ).all()
 
 
