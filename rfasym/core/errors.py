@@ -1,4 +1,4 @@
-"""The error raised for bad input, and the parts of its messages."""
+"""The errors raised for bad input and for a broken run, and the parts of their messages."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,10 @@ class InputError(ValueError):
     Messages and notes write an argument as `name` or `name=value`, in backticks, which the command
     line turns into its flag.
     """
+
+
+class RunError(RuntimeError):
+    """A worker, a scheduler or a disk failed. The message is one line, like an InputError's."""
 
 
 def quoted(value: object, limit: int = 60) -> str:

@@ -1,22 +1,20 @@
 """The one Monte Carlo loop. A repetition's draws depend on the seed and its index alone."""
 
 import hashlib
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import RunError
 from rfasym.io.atomic import PathLike
-from rfasym.montecarlo import checkpoint, workers
+from rfasym.montecarlo import checkpoint, cluster, workers
+from rfasym.montecarlo.batches import Backlog, Batch, Keep, Task
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.progress import progress_bar
-from rfasym.montecarlo.workers import Batch, Task
-
-_BATCHES = 64
-_LARGEST_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,20 @@ class Plan:
     def local_workers(self) -> int:
         return 0 if self.scheduler else min(self.jobs, self.reps)
 
-    def execute(self, task: Task, batches: Sequence[Sequence[int]]) -> Generator[Batch, None, None]:
+    def execute(self, task: Task, indices: Array, keep: Keep) -> None:
+        backlog, jobs = Backlog(indices), min(self.jobs, len(indices))
+
+        def settle(batches: Sequence[Batch]) -> None:
+            for batch in batches:
+                backlog.settle(batch)
+            keep(batches)
+
         if self.scheduler:
-            return workers.on_cluster(task, self.seed, batches, self.scheduler)
-        return workers.on_cores(task, self.seed, batches, min(self.jobs, max(len(batches), 1)))
+            cluster.on_cluster(task, self.seed, backlog, settle, self.scheduler)
+        elif jobs > 1:
+            workers.on_cores(task, self.seed, backlog, settle, jobs)
+        else:
+            workers.in_this_process(task, self.seed, backlog, settle)
 
 
 def fingerprint(array: Array) -> str:
@@ -46,17 +54,17 @@ def fingerprint(array: Array) -> str:
 def _check_same_task(task: Task, plan: Plan, stored: checkpoint.Checkpoint) -> None:
     """Settings can't describe a callable, so one stored repetition is run again."""
     if (first := stored.first()) is not None:
-        ((_, again),) = plan.execute(task, [[first[0]]])
-        if again[0].shape != first[1].shape or not np.allclose(
-            again[0], first[1], rtol=1e-7, atol=1e-20, equal_nan=True
+        index, draw = first
+        found: list[Batch] = []
+        plan.execute(task, np.array([index]), found.extend)
+        again = found[0].draws[0]
+        if again.shape != draw.shape or not np.allclose(
+            again, draw, rtol=1e-7, atol=1e-20, equal_nan=True
         ):
             raise stored.refusal("its draws came from another function")
 
 
-def run(task: Task, width: int, plan: Plan, settings: Mapping[str, Any]) -> FloatArray:
-    """The task's `width` values for each repetition, as rows."""
-    require_floats(plan.reps * width, f"`reps` {plan.reps}", "use fewer repetitions or rows")
-    draws = np.empty((plan.reps, width))
+def _fill(draws: FloatArray, task: Task, plan: Plan, settings: Mapping[str, Any]) -> None:
     missing = np.ones(plan.reps, dtype=bool)
     with ExitStack() as stack:
         stored = None
@@ -64,17 +72,31 @@ def run(task: Task, width: int, plan: Plan, settings: Mapping[str, Any]) -> Floa
             everything = {**settings, "seed": plan.seed}
             stored = stack.enter_context(checkpoint.opened(plan.checkpoint, everything))
             _check_same_task(task, plan, stored)
-            for index, draw in stored.read(plan.reps, width):
+            for index, draw in stored.read(*draws.shape):
                 draws[index], missing[index] = draw, False
-        todo = np.flatnonzero(missing).tolist()
-        size = min(1 + len(todo) // _BATCHES, _LARGEST_BATCH)
-        batches = [todo[start : start + size] for start in range(0, len(todo), size)]
+        todo = np.flatnonzero(missing)
         advance = stack.enter_context(
             progress_bar(settings["command"], plan.reps, plan.reps - len(todo))
         )
-        for indices, values in stack.enter_context(closing(plan.execute(task, batches))):
-            draws[indices] = values
+
+        def keep(batches: Sequence[Batch]) -> None:
             if stored is not None:
-                stored.write(indices, values)
-            advance(len(indices))
+                stored.write(batches)
+            for batch in batches:
+                draws[batch.indices] = batch.draws
+                advance(len(batch.indices))
+
+        plan.execute(task, todo, keep)
+
+
+def run(task: Task, width: int, plan: Plan, settings: Mapping[str, Any]) -> FloatArray:
+    """The task's `width` values for each repetition, as rows."""
+    require_floats(plan.reps * width, f"`reps` {plan.reps}", "use fewer repetitions or rows")
+    draws = np.empty((plan.reps, width))
+    try:
+        _fill(draws, task, plan, settings)
+    except (RunError, KeyboardInterrupt) as error:
+        if plan.checkpoint is not None:
+            error.add_note("The same call resumes from the checkpoint.")
+        raise
     return draws

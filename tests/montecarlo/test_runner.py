@@ -1,13 +1,9 @@
 import contextlib
-import json
 import os
 import pty
 import shutil
-import signal
-import sqlite3
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -42,80 +38,6 @@ def test_one_blas_thread_a_worker(jobs, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     with threadpoolctl.threadpool_limits(2):
         assert run(threads, 1, Plan(4, 0, jobs), {"command": "test"}).tolist() == [[1]] * 4
-
-
-def test_a_real_cluster_on_loopback(tmp_path):
-    file, dask = tmp_path / "scheduler.json", [sys.executable, "-m", "dask"]
-    quiet = [
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-        "--scheduler-file",
-        file,
-    ]
-    worker = [
-        *dask,
-        "worker",
-        *quiet,
-        "--no-nanny",
-        "--nthreads",
-        "1",
-        "--local-directory",
-        tmp_path,
-    ]
-    processes = [
-        subprocess.Popen(command)
-        for command in ([*dask, "scheduler", *quiet, "--port", "0"], worker, worker)
-    ]
-    try:
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-        address = json.loads(file.read_text())["address"]
-        assert_same_draws(
-            rfasym.simulate(**SIZE, reps=8, scheduler=address), rfasym.simulate(**SIZE, reps=8)
-        )
-        noise = {"features": lambda x: np.tanh(x), "n": 5, "reps": 8}
-        assert rfasym.noise(**noise, scheduler=address).noise == rfasym.noise(**noise).noise
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def stored(path):
-    with (
-        contextlib.suppress(sqlite3.Error),
-        contextlib.closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as db,
-    ):
-        return db.execute("SELECT count(*) FROM repetitions").fetchone()[0]
-    return 0
-
-
-@pytest.mark.parametrize(
-    ("stop", "jobs"), [(signal.SIGKILL, "1"), (signal.SIGINT, "1"), (signal.SIGINT, "2")]
-)
-def test_a_stopped_run_resumes_to_the_unbroken_result(stop, jobs, tmp_path):
-    path = tmp_path / "run.sqlite"
-    command = [*COMMAND, "--reps", "2000", "--jobs", jobs, "--checkpoint", path]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
-        wait_until(lambda: stored(path) > 0)
-        os.killpg(process.pid, stop)
-        message = process.communicate()[1].decode()
-    if stop == signal.SIGINT:
-        assert (process.returncode, message.strip()) == (130, "rfasym: interrupted")
-    reps = stored(path) + 40
-    assert reps < 2000
-    assert_same_draws(
-        rfasym.simulate(**SIZE, reps=reps, checkpoint=path), rfasym.simulate(**SIZE, reps=reps)
-    )
 
 
 def test_extending_runs_only_what_is_missing(tmp_path):
@@ -163,7 +85,7 @@ def test_a_file_that_is_no_checkpoint_is_left_alone(tmp_path):
     ("command", "arguments"),
     [("simulate", {"d": 6, "N": 9, "n": 4}), ("noise", {"features": "network", "n": 4, "p": 9})],
 )
-def test_version_1_resumes(command, arguments, tmp_path):
+def test_version_1_resumes(command, arguments, tmp_path, stored):
     path = shutil.copy(
         Path(__file__).parents[1] / "stored" / f"{command}-checkpoint-1.sqlite", tmp_path
     )
