@@ -4,6 +4,7 @@ The graphs name nothing but the standard library, and carry the task as bytes. S
 needs no rfasym, and a worker without it fails one call, where unpickling would bring it down.
 """
 
+import asyncio
 import logging
 import operator
 import pickle
@@ -12,7 +13,7 @@ import time
 import traceback
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from importlib import import_module
 from typing import Any
 
@@ -48,6 +49,16 @@ def work(version: str, pieces: list[bytes], indices: Array) -> Batch | Exception
         return error
 
 
+def _fetching(client: Any, remote: Any) -> Future[Batch | Exception]:
+    """Done once the result is here. Dask's own future is done earlier, and if the worker dies in
+    between, asking it for the result blocks until another worker joins."""
+
+    async def fetch() -> Any:
+        return await remote
+
+    return asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+
+
 def _outcomes(
     client: Any, payload: bytes, backlog: Backlog, name: str
 ) -> Iterator[list[Batch | Exception]]:
@@ -57,14 +68,12 @@ def _outcomes(
         for start in range(0, len(payload), _PIECE_BYTES)
     ]
     call = (operator.call, (pkgutil.resolve_name, f"{__name__}:work"), _version(), pieces)
-    running: set[Any] = set()
+    running: set[Future[Batch | Exception]] = set()
     threads, next_count = -1, 0.0
     while backlog or running:
-        if done := [future for future in running if future.done()]:
-            running.difference_update(done)
-            yield client.gather(done)
-        else:
-            time.sleep(0.005)
+        done, running = wait(running, _COUNT_WORKERS_EVERY, FIRST_COMPLETED)
+        if done:
+            yield [future.result() for future in done]
         if time.monotonic() >= next_count:
             before, threads = threads, sum(client.nthreads().values())
             next_count = time.monotonic() + _COUNT_WORKERS_EVERY
@@ -72,7 +81,8 @@ def _outcomes(
                 _log.warning("%s has no workers; waiting for one to join it", name)
         while backlog and len(running) < 2 * max(threads, 1):
             key = f"rfasym-{uuid.uuid4().hex}"
-            running.add(client.get({key: (*call, backlog.take(max(threads, 1)))}, key, sync=False))
+            graph = {key: (*call, backlog.take(max(threads, 1)))}
+            running.add(_fetching(client, client.get(graph, key, sync=False)))
 
 
 def _other_dask(client: Any) -> str | None:

@@ -5,6 +5,7 @@ It is a single test so that a parallel run of the suite starts the scheduler onl
 
 import contextlib
 import json
+import select
 import subprocess
 from unittest import mock
 
@@ -64,6 +65,11 @@ class Cluster:
             client.run_on_scheduler(lambda: mock.patch.stopall())
 
 
+def next_line(process):
+    assert select.select([process.stderr], [], [], 60)[0], "it says nothing"
+    return process.stderr.readline()
+
+
 def last_words(process):
     out, err = process.communicate(timeout=60)
     (line,) = err.splitlines()
@@ -78,7 +84,7 @@ def test_the_life_of_a_cluster(python, command, wait_until, stored, seconds_lost
 
     # No worker, and then one that lacks rfasym.
     process = command(*long_run)
-    assert "has no workers; waiting for one" in process.stderr.readline()
+    assert "has no workers; waiting for one" in next_line(process)
     worker = cluster.add_worker()
     assert f"install rfasym {rfasym.__version__}" in last_words(process)
 
@@ -111,7 +117,7 @@ def test_the_life_of_a_cluster(python, command, wait_until, stored, seconds_lost
     process = command(*long_run)
     wait_until(lambda: stored(path) > 0)
     worker.kill()
-    assert "has no workers; waiting for one" in process.stderr.readline()
+    assert "has no workers; waiting for one" in next_line(process)
     cluster.scheduler.kill()
     assert "was lost" in last_words(process)
     reps = stored(path) + 10
