@@ -95,7 +95,7 @@ def _other_dask(client: Any) -> str | None:
     return next((f"Dask {other} and this is {ours}" for other in theirs if other != ours), None)
 
 
-def _cause(error: Exception, other_dask: str | None) -> str:
+def _cause(error: BaseException, other_dask: str | None) -> str:
     from distributed import KilledWorker
 
     detail = f"{type(error).__name__}: {quoted(error, 200)}"
@@ -108,7 +108,7 @@ def _cause(error: Exception, other_dask: str | None) -> str:
         )
     if isinstance(error, KilledWorker):
         return "lost every worker that tried one batch; give the workers more memory"
-    if isinstance(error, CancelledError | OSError):
+    if isinstance(error, CancelledError | asyncio.CancelledError | OSError):
         return "was lost, and needs restarting"
     return f"failed ({detail}); check that it has this version of Dask"
 
@@ -120,7 +120,7 @@ def _explained(
     try:
         other_dask = _other_dask(client)
         yield from _outcomes(client, payload, backlog, name)
-    except Exception as error:
+    except (Exception, asyncio.CancelledError) as error:  # An older Dask cancels with the latter.
         raise RunError(f"{name} {_cause(error, other_dask)}") from error
 
 
