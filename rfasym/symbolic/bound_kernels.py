@@ -17,6 +17,7 @@ from rfasym.symbolic.records import (
     ANY_SPECTRUM,
     BRANCH_POINT,
     CAUCHY_SCHWARZ,
+    GAPS,
     INTERPOLATING,
     PULLS,
     SIZES,
@@ -33,6 +34,7 @@ from rfasym.symbolic.symbols import (
     Q,
     S,
     bias2,
+    gap1,
     h,
     h_w,
     inv_psi1,
@@ -49,7 +51,7 @@ from rfasym.symbolic.symbols import (
 delta, G, C, J, C_delta, K_over_G_delta = sympy.symbols("delta G C J C_delta K_over_G_delta")
 spare, norm0 = sympy.symbols("spare norm0")
 _CHORDS = Record.of(
-    "Chords", "A spectrum between w and w0.", delta, G, J, C, C_delta, K_over_G_delta
+    "Chords", "A spectrum between w and w0.", delta, gap1, G, J, C, C_delta, K_over_G_delta
 )
 ANCHOR = Record.of(
     "Anchor", "The minimum-norm interpolator, with spare = 1 − ψ₂/ψ₁.", w0, spare, norm0
@@ -60,6 +62,7 @@ _CHORD_CHART: list[Step] = [
     (w0, w + delta),
     (psi2, h + delta * G),
     *INTERPOLATING,
+    *GAPS,
     (J, K - G),
     (C_delta, (bias2 - C) / delta),
     (K_over_G_delta, Q / G - K * (h_w - G) / (delta * G**2)),
@@ -128,26 +131,41 @@ def _on_chord(name: str, result: Record) -> tuple[Kernel, sympy.Symbol]:
     return k, k.let("x", delta * G)
 
 
-def chord_pulls() -> Kernel:
-    k, found_x = _on_chord("chord_pulls", PULLS)
-    x_over_K = k.let("x_over_K", found_x / K)
-    Q_over_h_w, x_over_h_w = k.let("Q_over_h_w", Q / h_w), k.let("x_over_h_w", found_x / h_w)
-    edge = k.returns("edge_pull", x_over_K * Q_over_h_w * (1 + inv_psi1 * found_x / spare))
-    K_over_G = k.let("K_over_G", K / G)
+def _chord_pulls(name: str, near_pole: bool) -> Kernel:
+    """1 − edge_pull is in units of h′ or K, which agree at w = 0. The smaller keeps its digits."""
+    k, found_x = _on_chord(name, PULLS)
+    unit = K if near_pole else h_w
+    x_over_K, Q_in_unit = k.let("x_over_K", found_x / K), k.let("Q_in_unit", Q / unit)
+    samples = (
+        psi2 / K + x_over_K * found_x * inv_psi1 / spare if near_pole else x_over_K * gap1 / spare
+    )
+    edge = k.returns("edge_pull", Q_in_unit * samples)
+    x_in_unit, K_over_G = k.let("x_in_unit", found_x / unit), k.let("K_over_G", K / G)
     gain_delta = k.let(
         "gain_delta", (tau2 + C) * K_over_G_delta + K_over_G * C_delta + inv_psi1 * Q * norm0
     )
-    norm = k.returns("norm_pull", gain_delta * x_over_K * x_over_h_w / spare)
-    k.hypotheses = (K, spare)
-    claim_pulls(k, spare * K / x**2, norm0)
+    norm = k.returns("norm_pull", gain_delta * x_over_K * x_in_unit / spare)
+    k.hypotheses = (K, spare, h_w)
+    claim_pulls(k, spare * K * unit / (x**2 * h_w), norm0)
     gains = (K_over_G_delta, C_delta, C + tau2, inv_psi1 * Q * norm0)
     k.positive(norm, where=(K, h_w, G, spare, *gains))
     sums = (K, Q, h_w, inv_psi1 / spare)
-    k.positive(edge, where=(*sums, x))
-    # The edge pull rises at least while xQ < Kh′, which holds wherever it is below 1.
-    along = W_FALLS | {delta: sympy.S.One, G: (h_w - G) / delta}
-    k.positive(k.slope(edge, along), where=(*sums, x / (K * h_w - x * Q), CAUCHY_SCHWARZ))
+    slope = k.slope(edge, W_FALLS | {delta: sympy.S.One, G: (h_w - G) / delta})
+    if near_pole:
+        k.positive(edge, slope, where=(K, Q, -w, psi2, inv_psi1 / spare, CAUCHY_SCHWARZ))
+    else:
+        k.positive(edge, where=(*sums, x))
+        # The edge pull rises at least while xQ < Kh′, which holds wherever it is below 1.
+        k.positive(slope, where=(*sums, x / (K * h_w - x * Q), CAUCHY_SCHWARZ))
     return k
+
+
+def chord_pulls() -> Kernel:
+    return _chord_pulls("chord_pulls", near_pole=False)
+
+
+def pole_pulls() -> Kernel:
+    return _chord_pulls("pole_pulls", near_pole=True)
 
 
 def chord_point() -> Kernel:
@@ -195,6 +213,7 @@ KERNELS = (
     uniform_pulls,
     uniform_point,
     chord_pulls,
+    pole_pulls,
     chord_point,
     best_excess,
     slack_best_excess,

@@ -39,6 +39,7 @@ class Chords(NamedTuple):
     """A spectrum between w and w0."""
 
     delta: Any
+    gap1: Any
     G: Any
     J: Any
     C: Any
@@ -338,6 +339,7 @@ def uniform_point(
 def chord_pulls(chords: Chords, sums: Sums, anchor: Anchor, sizes: Sizes) -> Pulls:
     """For 𝒯, and with δ < 0 for the best interpolator."""
     delta = chords.delta
+    gap1 = chords.gap1
     G = chords.G
     C = chords.C
     C_delta = chords.C_delta
@@ -351,12 +353,37 @@ def chord_pulls(chords: Chords, sums: Sums, anchor: Anchor, sizes: Sizes) -> Pul
     tau2 = sizes.tau2
     x = G * delta
     x_over_K = x / K
-    Q_over_h_w = Q / h_w
-    x_over_h_w = x / h_w
-    edge_pull = Q_over_h_w * x_over_K * (inv_psi1 * x / spare + 1)
+    Q_in_unit = Q / h_w
+    edge_pull = Q_in_unit * gap1 * x_over_K / spare
+    x_in_unit = x / h_w
     K_over_G = K / G
     gain_delta = C_delta * K_over_G + K_over_G_delta * (C + tau2) + Q * inv_psi1 * norm0
-    norm_pull = gain_delta * x_over_K * x_over_h_w / spare
+    norm_pull = gain_delta * x_in_unit * x_over_K / spare
+    return Pulls(edge_pull, norm_pull)
+
+
+def pole_pulls(chords: Chords, sums: Sums, anchor: Anchor, sizes: Sizes) -> Pulls:
+    """For 𝒯, and with δ < 0 for the best interpolator."""
+    delta = chords.delta
+    G = chords.G
+    C = chords.C
+    C_delta = chords.C_delta
+    K_over_G_delta = chords.K_over_G_delta
+    K = sums.K
+    Q = sums.Q
+    spare = anchor.spare
+    norm0 = anchor.norm0
+    psi2 = sizes.n
+    inv_psi1 = sizes.inv_N
+    tau2 = sizes.tau2
+    x = G * delta
+    x_over_K = x / K
+    Q_in_unit = Q / K
+    edge_pull = Q_in_unit * (inv_psi1 * x * x_over_K / spare + psi2 / K)
+    x_in_unit = x / K
+    K_over_G = K / G
+    gain_delta = C_delta * K_over_G + K_over_G_delta * (C + tau2) + Q * inv_psi1 * norm0
+    norm_pull = gain_delta * x_in_unit * x_over_K / spare
     return Pulls(edge_pull, norm_pull)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,19 @@ def limit_spectra(grid: Grid, names: Sequence[str]) -> list[list[float]]:
 
 def _row_sums(first: Array, second: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", first, second))
+
+
+class _Split(NamedTuple):
+    """Up to the running total nearest to some h, an eigenspace adds m − m/D to h: none cancels."""
+
+    large: Array
+    """The multiplicities of those eigenspaces, and 0 for the others."""
+    small: Array
+    """The masses mξ of the others."""
+    short: Array
+    """How far that total falls short of h."""
+    last: Array
+    """The last eigenvalue within it."""
 
 
 @dataclass(frozen=True)
@@ -86,22 +99,29 @@ class Spectral(Theory):
     def sums(self, inv_D: Array) -> Sums:
         return self._sums(*self._at_each(inv_D))[0]
 
-    def w_at(self, h: Array) -> Array:
-        """Up to the running total nearest to h, an eigenspace counts as m − m/D: none cancels."""
-        mass, totals, flat = self.atoms.mass, self.atoms.totals, self.atoms.flat
+    def _split(self, h: Array) -> _Split:
+        mass, totals = self.atoms.mass, self.atoms.totals
         split = np.searchsorted((totals[1:] + totals[:-1]) / 2, h)
         learnt = np.arange(len(mass.weight)) < split[:, None]
         large, small = np.where(learnt, mass.moments[0], 0), np.where(learnt, 0, mass.moments[1])
-        short = h - totals[split]
+        return _Split(large, small, h - totals[split], np.append(0, mass.ratio * mass.top)[split])
 
-        def balance(w: Array, large: Array, small: Array, short: Array) -> Array:
-            inv_D = mass.inv_D(self.inv_D(w))
-            gained = w * (_row_sums(inv_D, small) + flat) + np.maximum(-short, 0)
-            return np.asarray(gained / (_row_sums(inv_D, large) + np.maximum(short, 0)))
+    def _sides(self, w: Array, split: _Split) -> tuple[Array, Array]:
+        """Two sums of positive terms, whose difference is h(w) less the h of the split."""
+        inv_D = self.atoms.mass.inv_D(self.inv_D(w))
+        gained = w * (_row_sums(inv_D, split.small) + self.atoms.flat) + np.maximum(-split.short, 0)
+        return gained, _row_sums(inv_D, split.large) + np.maximum(split.short, 0)
 
-        last = np.append(0, mass.ratio * mass.top)[split]
-        start = h / (h * last + small.sum(axis=1) + flat)
-        return find_balance(balance, (large, small, short), start, self.math)
+    def w_at(self, h: Array) -> Array:
+        split = self._split(h)
+        start = h / (h * split.last + split.small.sum(axis=1) + self.atoms.flat)
+        return find_balance(lambda w, s: np.divide(*self._sides(w, s)), (split,), start, self.math)
+
+    def spare_at(self, w: Array) -> Array:
+        """1 − h(w)/N, which keeps its digits where N is a running total."""
+        inv_N = self.sizes.inv_N
+        gained, owed = self._sides(w, self._split(np.where(inv_N == 0, self.n, self.N)))
+        return self.math.where(inv_N == 0, 1, (owed - gained) * inv_N)
 
     def _unit(self) -> Array:
         """The w at which learning sets in."""
@@ -163,7 +183,8 @@ class _Chord(Interpolating):
         late_spread = (by_unlearnt - w0 * G_delta) / np.where(late, w, 1)
         spread = np.maximum(np.where(late, late_spread, by_learnt - J / G * G_delta), 0)
         C = theory.signal * (by_energy @ v[0] + atoms.unlearnable)
-        chords = Chords(delta, G, J, C, theory.signal * (energy_sq @ v[1]), spread / G)
+        gap1 = self.anchor.spare + theory.sizes.inv_N * delta * G
+        chords = Chords(delta, gap1, G, J, C, theory.signal * (energy_sq @ v[1]), spread / G)
         return chords, sums, self.anchor, theory.sizes
 
     def _below(self, y: Array) -> tuple[Chords, Sums, Anchor, formulas.Sizes]:
@@ -171,7 +192,9 @@ class _Chord(Interpolating):
         return self._at(y / inv_D, inv_D)
 
     def pulls(self, y: Array) -> Pulls:
-        return formulas.chord_pulls(*self._below(y))
+        at, near_pole = self._below(y), y > self.anchor.w0
+        pairs = zip(formulas.pole_pulls(*at), formulas.chord_pulls(*at), strict=True)
+        return Pulls._make(np.where(near_pole, *pair) for pair in pairs)
 
     def point(self, y: Array) -> BranchPoint:
         return formulas.chord_point(*self._below(y))
@@ -182,5 +205,7 @@ class _Chord(Interpolating):
         return np.asarray(w0 / (2 + self.theory.facts.top * w0))
 
     def past(self, rise: Array) -> tuple[Pulls, Array]:
-        at = self._at(-rise, self.theory.inv_D(self.anchor.w0 + rise))
-        return formulas.chord_pulls(*at), rise * at[0].G
+        w = self.anchor.w0 + rise
+        chords, sums, anchor, sizes = self._at(-rise, self.theory.inv_D(w))
+        chords = chords._replace(gap1=self.theory.spare_at(w))
+        return formulas.chord_pulls(chords, sums, anchor, sizes), rise * chords.G
