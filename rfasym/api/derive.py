@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rfasym.symbolic.display import derivation
+from rfasym.symbolic.derivation import derivation
 
 
 def derive() -> dict[str, Any]:
