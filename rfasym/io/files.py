@@ -1,6 +1,5 @@
 """Saving a table, and reopening the stored format."""
 
-import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from rfasym.core.errors import InputError, quoted, suggestion
 from rfasym.core.record import Record
 from rfasym.io import text
 from rfasym.io.atomic import PathLike, replacing
+from rfasym.io.csv_writer import as_csv
 
 FORMATS = ("table", "csv", "json")
 _VERSION = 1
@@ -29,11 +29,13 @@ def format_of(path: PathLike, format: str | None) -> str:
 
 def render(table: Record, format: str) -> Iterable[str]:
     if format == "csv":
-        return text.as_csv(table)
+        return as_csv(table)
     if format == "table":
         return (line + "\n" for line in text.aligned(table))
     if format == "json":
-        return [_as_json(table)]
+        from rfasym.io.json_writer import as_json
+
+        return as_json(table, _VERSION)
     raise InputError(f"`format` {quoted(format)} is unknown; {suggestion(format, FORMATS)}")
 
 
@@ -42,21 +44,6 @@ def save(table: Record, path: PathLike, format: str | None) -> None:
     with replacing(path) as file:
         for piece in pieces:
             file.write(piece.encode())
-
-
-def _encode(array: Array, digits: int | None) -> dict[str, Any]:
-    values = array.ravel().tolist()
-    if array.dtype.kind == "f":
-        kind = "float"
-        values = [v if math.isfinite(v) else None if v != v else str(v) for v in values]
-    elif array.dtype.kind == "i":
-        kind = "integer"
-    elif isinstance(values[0], str):
-        kind = "text"
-    else:
-        kind = "decimal"
-        values = [None if v != v else text.decimal(v, digits or 17) for v in values]
-    return {"type": kind, "shape": array.shape, "values": values}
 
 
 def _decode(stored: dict[str, Any], digits: int | None) -> Array:
@@ -68,20 +55,6 @@ def _decode(stored: dict[str, Any], digits: int | None) -> Array:
     else:
         array = np.array(values, dtype={"float": np.float64, "integer": np.int64}[stored["type"]])
     return array.reshape(stored["shape"])
-
-
-def _as_json(table: Record) -> str:
-    from rfasym.io.documents import as_document
-
-    content = {
-        "command": table.command,
-        "parameters": table.parameters,
-        "notes": table._remarks,
-        "digits": table.digits,
-        "columns": {name: _encode(table[name], table.digits) for name in table},
-        "samples": {name: _encode(array, None) for name, array in table.samples.items()},
-    }
-    return as_document("table", _VERSION, content)
 
 
 def load(path: PathLike) -> Record:

@@ -1,8 +1,5 @@
-"""A table as text: aligned for people, HTML for notebooks, CSV for programs."""
+"""A table as text: aligned for people, and HTML for notebooks."""
 
-import csv
-import io
-import re
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +9,6 @@ import numpy as np
 from rfasym.core.arrays import Array
 from rfasym.core.record import Record
 
-_CSV_BLOCK = 20_000
 _SHOWN_DIGITS = 7
 _SYMBOLS = {"−": "-", "√": "sqrt ", "∞": "inf", "≪": "<<", "≥": ">=", "≤": "<=", "⋆": "_star"}
 _SYMBOLS |= {"²": "^2", "Σ": "Sigma", "‖": "|", "·": "*", "→": "->"}
@@ -122,33 +118,3 @@ def as_html(table: Record, most_rows: int) -> str:
         '<div class="tex2jax_ignore mathjax_ignore">'
         f"<table><thead>{row('th', cells)}</thead><tbody>{body}</tbody></table>{notes}</div>"
     )
-
-
-def _inert(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    return "'" + text if is_formula and not re.fullmatch(r"[+-][\d.]+(e[+-]?\d+)?", text) else text
-
-
-def _exported(column: Array, digits: int | None) -> list[Any]:
-    values: list[Any] = column.tolist()
-    if column.dtype != object:
-        return values
-    if isinstance(values[0], str):
-        safe = {text: _inert(text) for text in set(values)}
-        return [safe[text] for text in values]
-    return [decimal(value, digits or 17) for value in values]
-
-
-def as_csv(table: Record) -> Iterator[str]:
-    """Blocks of CSV: one header, then rows at full precision."""
-    for start in range(0, len(table), _CSV_BLOCK):
-        block = io.StringIO()
-        writer = csv.writer(block, lineterminator="\n")
-        if start == 0:
-            writer.writerow(map(_inert, table))
-        rows = slice(start, start + _CSV_BLOCK)
-        writer.writerows(
-            zip(*(_exported(table[n].flat[rows], table.digits) for n in table), strict=True)
-        )
-        yield block.getvalue()
