@@ -3,12 +3,14 @@
 While another program reads the file, SQLite lets nothing be written to it. Batches then go to a
 second checkpoint beside it, the overflow, and move over at the next chance. A write-ahead log would
 not do: it can't be switched on under a reader, and it fails on a cluster's network folders.
+
+Since version 2, the repetitions of one file may differ in length: later values are appended.
 """
 
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -19,7 +21,7 @@ from rfasym.core.errors import InputError, RunError, quoted
 from rfasym.io.atomic import PathLike, check_writable
 from rfasym.montecarlo.batches import Batch
 
-_VERSION = 1
+_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"rfas")
 _WAIT_SECONDS = 5
 
@@ -78,6 +80,7 @@ class _File:
         with self.database as database:
             # The lock first, so that a busy file is found before any row is read.
             database.execute("BEGIN EXCLUSIVE")
+            database.execute(f"PRAGMA user_version = {_VERSION}")
             database.executemany("INSERT OR REPLACE INTO repetitions VALUES (?, ?)", rows)
 
     def insert_if_free(self, rows: Iterable[tuple[int, bytes]]) -> bool:
@@ -123,9 +126,9 @@ class Checkpoint:
             with self._overflow() as overflow:
                 yield from overflow.rows()
 
-    def read(self, reps: int, width: int) -> Iterator[tuple[int, FloatArray]]:
+    def read(self, reps: int, widths: Container[int]) -> Iterator[tuple[int, FloatArray]]:
         for number, floats in self._draws():
-            if len(floats) != 8 * width:
+            if len(floats) / 8 not in widths:
                 raise self.refusal("it is damaged")
             if number < reps:
                 yield number, np.frombuffer(floats, dtype="<f8")

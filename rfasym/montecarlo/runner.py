@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,12 @@ from rfasym.montecarlo import checkpoint, cluster, workers
 from rfasym.montecarlo.batches import Backlog, Batch, Keep, Task
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.progress import progress_bar
+
+OtherWidths: TypeAlias = Mapping[int, Task | None]
+"""The other lengths that a stored repetition may have, since a task's values grow at their end.
+
+A shorter one keeps its values, and its task computes the rest. A longer one, with None, is cut.
+"""
 
 
 @dataclass(frozen=True)
@@ -51,50 +57,64 @@ def fingerprint(array: Array) -> str:
     return f"{content.shape} {hashlib.sha256(content.tobytes()).hexdigest()}"
 
 
-def _check_same_task(task: Task, plan: Plan, stored: checkpoint.Checkpoint) -> None:
+def _check_same_task(
+    task: Task, plan: Plan, stored: checkpoint.Checkpoint, others: OtherWidths
+) -> None:
     """Settings can't describe a callable, so one stored repetition is run again."""
     if (first := stored.first()) is not None:
         index, draw = first
         found: list[Batch] = []
         plan.execute(task, np.array([index]), found.extend)
         again = found[0].draws[0]
+        if len(draw) in others:
+            again, draw = again[: len(draw)], draw[: len(again)]
         if again.shape != draw.shape or not np.allclose(
             again, draw, rtol=1e-7, atol=1e-20, equal_nan=True
         ):
             raise stored.refusal("its draws came from another function")
 
 
-def _fill(draws: FloatArray, task: Task, plan: Plan, settings: Mapping[str, Any]) -> None:
-    missing = np.ones(plan.reps, dtype=bool)
+def _fill(
+    draws: FloatArray, task: Task, plan: Plan, settings: Mapping[str, Any], others: OtherWidths
+) -> None:
+    width, known = draws.shape[1], np.zeros(plan.reps, dtype=int)
     with ExitStack() as stack:
         stored = None
         if plan.checkpoint is not None:
             everything = {**settings, "seed": plan.seed}
             stored = stack.enter_context(checkpoint.opened(plan.checkpoint, everything))
-            _check_same_task(task, plan, stored)
-            for index, draw in stored.read(*draws.shape):
-                draws[index], missing[index] = draw, False
-        todo = np.flatnonzero(missing)
+            _check_same_task(task, plan, stored, others)
+            for index, draw in stored.read(plan.reps, {width, *others}):
+                draws[index, : len(draw)], known[index] = draw[:width], min(len(draw), width)
         advance = stack.enter_context(
-            progress_bar(settings["command"], plan.reps, plan.reps - len(todo))
+            progress_bar(settings["command"], plan.reps, int(np.sum(known == width)))
         )
 
         def keep(batches: Sequence[Batch]) -> None:
-            if stored is not None:
-                stored.write(batches)
             for batch in batches:
-                draws[batch.indices] = batch.draws
-                advance(len(batch.indices))
+                draws[batch.indices, width - batch.draws.shape[1] :] = batch.draws
+            if stored is not None:
+                stored.write([batch._replace(draws=draws[batch.indices]) for batch in batches])
+            advance(sum(len(batch.indices) for batch in batches))
 
-        plan.execute(task, todo, keep)
+        for length, rest in others.items():
+            if rest is not None and (known == length).any():
+                plan.execute(rest, np.flatnonzero(known == length), keep)
+        plan.execute(task, np.flatnonzero(known == 0), keep)
 
 
-def run(task: Task, width: int, plan: Plan, settings: Mapping[str, Any]) -> FloatArray:
+def run(
+    task: Task,
+    width: int,
+    plan: Plan,
+    settings: Mapping[str, Any],
+    other_widths: OtherWidths | None = None,
+) -> FloatArray:
     """The task's `width` values for each repetition, as rows."""
     require_floats(plan.reps * width, f"`reps` {plan.reps}", "use fewer repetitions or rows")
     draws = np.empty((plan.reps, width))
     try:
-        _fill(draws, task, plan, settings)
+        _fill(draws, task, plan, settings, other_widths or {})
     except (RunError, KeyboardInterrupt) as error:
         if plan.checkpoint is not None:
             error.add_note("The same call resumes from the checkpoint.")

@@ -54,6 +54,32 @@ def test_extending_runs_only_what_is_missing(tmp_path):
     assert seen == [0, 1, 2, 0, 3, 4, 0]
 
 
+def test_stored_repetitions_gain_later_values_once(tmp_path):
+    seen = []
+
+    def values(start, stop):
+        def task(seed):
+            seen.append((seed.spawn_key[0], start))
+            return np.random.default_rng(seed).random(3)[start:stop]
+
+        return task
+
+    def resumed(width, reps, other_widths=None):
+        seen.clear()
+        plan = Plan(reps, 0, checkpoint=tmp_path / "c")
+        return run(values(0, width), width, plan, {"command": "test"}, other_widths)
+
+    whole = run(values(0, 3), 3, Plan(3, 0), {"command": "test"})
+    resumed(2, 2)
+    assert (resumed(3, 3, {2: values(2, 3)}) == whole).all()
+    assert seen == [(0, 0), (0, 2), (1, 2), (2, 0)]
+    assert (resumed(2, 3, {3: None}) == whole[:, :2]).all()
+    assert (resumed(3, 3, {2: values(2, 3)}) == whole).all()
+    assert seen == [(0, 0)]
+    with pytest.raises(rfasym.InputError, match="another function"):
+        resumed(1, 3, {2: None})
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
