@@ -10,10 +10,12 @@ def laws(output: Output, /, **arguments: Any) -> None:
     """Exact power laws, by series expansion.
 
     Each of A, R, T and U as limit + constant * psi^exponent, with the next term, and the onset:
-    the psi beyond which the leading term is within 1%.
+    the psi beyond which the leading term is within 1%. With --decay and --target-decay, psi is n.
     """
     table = rfasym.laws(**arguments)
     if output.latex:
-        output.formulas(rfasym.law_formulas(table), table.notes)
+        from rfasym.theory.law_formulas import for_print
+
+        output.formulas(for_print(rfasym.law_formulas(table)), table.notes)
     else:
         output.table(table)

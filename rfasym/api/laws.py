@@ -4,28 +4,36 @@ from typing import Any
 
 from rfasym.activations.function import Spec
 from rfasym.api.curve import curve
+from rfasym.api.predict import predict
 from rfasym.api.table import Table, as_table
-from rfasym.core.arguments import ball_arguments, only_one
+from rfasym.core.arguments import ball_arguments, only_one, require
 from rfasym.core.errors import InputError, quoted
-from rfasym.core.grid import Numbers
-from rfasym.theory.laws import formulas_of, laws_record
+from rfasym.core.grid import Numbers, make_grid
+from rfasym.theory.law_cases import QUANTITIES
+from rfasym.theory.law_formulas import formulas_of
+from rfasym.theory.laws import cases_of, decay_record, laws_record
 from rfasym.theory.setting import Setting
 
 _MAX_POINTS = 1000
+# Equal to "psi2" and 1.0, but objects of their own, so that `laws` sees whether they were given.
+_VERSUS: str = type("Default", (str,), {})("psi2")
+_SIGNAL: float = type("Default", (float,), {})(1.0)
 
 
 def laws(
     *,
-    versus: str = "psi2",
+    versus: str = _VERSUS,
     psi2: Numbers | None = None,
     tau2: Numbers = 0.0,
-    signal: Numbers = 1.0,
+    signal: Numbers = _SIGNAL,
     activation: Spec | None = None,
     mu1: Numbers | None = None,
     mu_star: Numbers | None = None,
     alpha: Numbers | None = None,
     ball: Numbers | None = None,
     ball_exponent: Numbers | None = None,
+    decay: Numbers | None = None,
+    target_decay: Numbers | None = None,
 ) -> Table:
     """A, R, T and U as limit + constant·ψ^exponent + next_constant·ψ^next_exponent.
 
@@ -33,38 +41,71 @@ def laws(
     last axis is `quantity`. Beyond ψ = `onset` the leading term is within 1% of value − limit.
     Arguments not listed here are `curve`'s.
 
+    With `decay` and `target_decay` the model is `predict`'s infinite power law, and ψ is n. A term
+    may then have the factor ln n, to the power in `log_power` or `next_log_power`.
+
     Args:
-        versus: "psi2", in the kernel regime; or "psi1", at the given `psi2`.
-        ball_exponent: The ball is ball·ψ₂^ball_exponent, as in Figure 3; `ball` defaults to 1.
+        versus: "psi2", in the kernel regime; "psi1", at the given `psi2`; or "n", which `decay`
+            implies.
+        ball_exponent: The ball is ball·ψ₂^ball_exponent, as in Figure 3, or ball·n^ball_exponent.
+            `ball` then defaults to 1.
+        decay: In place of the sphere, the i-th eigenvalue is i^−decay. It must exceed 1.
+        target_decay: Its energy is i^−target_decay. It must exceed 1.
+
+    Examples:
+        >>> laws(decay=2, target_decay=2.5).exponent.tolist()
+        [0.5, -1.5, -1.5, 0.0]
     """
+    only_one(alpha=alpha, ball_exponent=ball_exponent)
+    balls = ball_arguments(alpha, 1.0 if ball is None and ball_exponent is not None else ball)
+    balls |= {"ball_exponent": ball_exponent}
+    if decay is not None or target_decay is not None or versus == "n":
+        sphere = {"psi2": psi2, "activation": activation, "mu1": mu1, "mu_star": mu_star}
+        _check_spectrum(versus, sphere | {"signal": None if signal is _SIGNAL else signal})
+        if decay is None or target_decay is None:
+            raise InputError("laws against n need a spectrum; give `decay` with `target_decay`")
+        require(tau2=tau2)
+        numbers = {"decay": decay, "target_decay": target_decay, "tau2": tau2, **balls}
+        grid = make_grid(numbers, command="laws", limit=_MAX_POINTS)
+        return as_table(decay_record(predict, grid))
+    _check_sphere(versus, psi2, ball_exponent)
+    numbers = ({} if psi2 is None else {"psi2": psi2}) | {"tau2": tau2, "signal": signal}
+    setting = Setting.of("laws", numbers | balls, activation, mu1, mu_star, limit=_MAX_POINTS)
+    return as_table(laws_record(curve, str(versus), setting))
+
+
+def _check_spectrum(versus: str, sphere: dict[str, Any]) -> None:
+    if versus is not _VERSUS and versus != "n":
+        raise InputError(f"`versus` {quoted(versus)}: the laws of `decay` are against n; drop it")
+    if stray := [name for name, value in sphere.items() if value is not None]:
+        raise InputError(
+            f"`{stray[0]}` belongs to the sphere, and laws against n are for the spectrum of "
+            "`decay` and `target_decay`; drop it"
+        )
+
+
+def _check_sphere(versus: str, psi2: Numbers | None, ball_exponent: Numbers | None) -> None:
     if versus not in ("psi1", "psi2"):
-        raise InputError(f"`versus` {quoted(versus)}: it must be psi1 or psi2")
+        raise InputError(f"`versus` {quoted(versus)}: it must be psi1, psi2 or n")
     if (versus == "psi1") != (psi2 is not None):
         raise InputError(
             "`versus='psi1'` needs `psi2`, and `versus='psi2'` sweeps it; give both or neither"
         )
-    only_one(alpha=alpha, ball_exponent=ball_exponent)
     if ball_exponent is not None and versus == "psi1":
         raise InputError(
             "`ball_exponent` is a power of ψ₂, which `versus='psi1'` fixes; use `ball`"
         )
-    numbers = ({} if psi2 is None else {"psi2": psi2}) | {"tau2": tau2, "signal": signal}
-    numbers |= ball_arguments(alpha, 1.0 if ball is None and ball_exponent is not None else ball)
-    setting = Setting.of(
-        "laws",
-        numbers | {"ball_exponent": ball_exponent},
-        activation,
-        mu1,
-        mu_star,
-        limit=_MAX_POINTS,
-    )
-    return as_table(laws_record(curve, versus, setting))
 
 
 def law_formulas(table: Table) -> dict[str, Any]:
-    """The laws of a table from `laws` at one point, as sympy equations in μ₁, μ⋆, F₁, τ and α.
+    """The laws of a table from `laws` at one point, as sympy equations.
 
-    Each quantity that has a law maps to its expansion. An algebraic constant v in the law of U
-    has its defining equation under "U: v", and its value under "U: v value".
+    The symbols are μ₁, μ⋆, F₁, τ and α; or a for `decay`, b for `target_decay` and p for
+    `ball_exponent`. Each quantity that has a law maps to its expansion, and "U: remainder" to the
+    order of what that leaves out. A constant v in the law of U has its defining equation under
+    "U: v", its value under "U: v value", and any closed form under "U: v solved".
     """
-    return formulas_of(curve, table)
+    if table.command != "laws" or len(table) != len(QUANTITIES):
+        raise InputError("formulas need the laws at one point; give single values, not ranges")
+    (case,) = cases_of(predict if "decay" in table else curve, table)
+    return formulas_of(case, table)

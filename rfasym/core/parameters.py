@@ -102,8 +102,9 @@ PARAMETERS = {
     "xi": Parameter("Such as 0.5+0.1i,2i, or a real range.", UPPER_HALF_PLANE, 0.0, metavar="Z"),
     "xi_re": Parameter("The real part of `xi`.", REAL, label=r"Re $\xi$"),
     "xi_im": Parameter("The imaginary part of `xi`.", NOT_NEGATIVE, label=r"Im $\xi$"),
-    "versus": Parameter("psi1 needs `psi2`.", None, "psi2", "{}, kernel regime", "psi2|psi1"),
-    "ball_exponent": Parameter("The ball is ball * psi2^this, as in Figure 3.", REAL),
+    "versus": Parameter("psi1 needs `psi2`, and n needs `decay`.", None, "psi2",
+                        "{}, kernel regime; n with `decay`", "psi2|psi1|n"),
+    "ball_exponent": Parameter("The ball is ball * psi2^this, or ball * n^this.", REAL),
     # Feature maps
     "features": Parameter("gaussian, sphere, onehot, network, ntk, fourier-bias, fourier-sincos, "
                           "polynomial, or a file from 'rfasym train'.", metavar="KIND"),
@@ -169,6 +170,10 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
         "ball": {"help": "The bound on |a|^2, in place of `alpha`.", "trusted": (1e-40, 1e100)},
         "max_train_error": {"trusted": (1e-100, 1e30)},
         "details": {"help": "Add multipliers, edges, train_error, R_best and R_least."},
+    },
+    "laws": {
+        "decay": {"help": "In place of the sphere, the i-th eigenvalue is i^-decay."},
+        "ball": {"help": "The bound on column A's norm, in place of `alpha`."},
     },
     "stationary": {"psi1": {"help": "Features per dimension, N/d; finite.", "default": None}},
     "simulate": {

@@ -63,7 +63,7 @@ class Status(Enum):
     no_formula = "no formula is known here; raise `reps` for an estimate"
     not_covered = "the series expansion does not cover this case"
     no_next_term = "the next term vanishes at these parameters, and the one after is not derived"
-    no_onset = "the leading term is not yet within 1% at the largest ψ tried"
+    no_onset = "the leading term is not yet within 1% at the largest ψ or n tried"
     drifting = (
         "the local slope still changes across the window, so the exponent is not the asymptotic "
         "one; move the window out, or try another `floor`"
@@ -98,6 +98,10 @@ class Status(Enum):
     )
     few_directions_U = (
         "fewer than 10 directions carry U, so it does not concentrate, and is an upper estimate"
+    )
+    logarithmic = (
+        "a term is not a plain power: it has the factor ln n to the power in the column log_power "
+        "or next_log_power"
     )
 
     @cached_property

@@ -1,6 +1,7 @@
 """The derivation in the papers' notation."""
 
 import sympy
+from sympy.printing.latex import LatexPrinter
 
 from rfasym.symbolic import symbols as s
 
@@ -28,6 +29,44 @@ _LATEX_NAMES = {
 }
 
 
+BigO = sympy.Function("O")
+_SIZES = (s.psi1, s.psi2, sympy.Symbol("n"))
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    """Sums start with a positive term. An expansion's terms are a constant, then a power."""
+
+    def _print_Add(self, expr: sympy.Add, order: str | None = None) -> str:
+        if not isinstance(expr.args[-1], BigO):
+            terms = sorted(expr.args, key=lambda term: term.could_extract_minus_sign())
+            return str(super()._print_Add(sympy.Add(*terms, evaluate=False), order))
+        size = next(each for each in _SIZES if expr.has(each))
+        written = " ".join(self._term(term, size) for term in expr.args[:-1]).removeprefix("+ ")
+        return rf"{written} + O\left({self._power(expr.args[-1].args[0], size) or 1}\right)"
+
+    def _term(self, term: sympy.Expr, size: sympy.Symbol) -> str:
+        constant, power = term.as_independent(size, as_Add=False)
+        is_negative = constant.is_Mul and constant.could_extract_minus_sign()
+        constant = -constant if is_negative else constant
+        written = "" if constant == 1 and power != 1 else self._print(constant)
+        if constant.is_Add:
+            written = rf"\left({written}\right)"
+        return rf"{'-' if is_negative else '+'} {written} \, {self._power(power, size)}"
+
+    def _power(self, power: sympy.Expr, size: sympy.Symbol) -> str:
+        exponents = power.as_powers_dict()
+        name, log = self._print(size), sympy.log(size)
+        bases = {size: name, log: rf"\ln {name}" if exponents.get(log) == 1 else rf"(\ln {name})"}
+        return " ".join(
+            base if exponent == 1 else f"{base}^{{{self._exponent(exponent)}}}"
+            for key, base in bases.items()
+            if (exponent := exponents.get(key, 0)) != 0
+        )
+
+    def _exponent(self, exponent: sympy.Expr) -> str:
+        return str(exponent if exponent.is_Rational else self._print(exponent))
+
+
 def equation(left: str | sympy.Expr, *terms: sympy.Expr | int) -> sympy.Eq:
     """left = the sum of the terms, kept apart and in order."""
     subject = sympy.Symbol(left) if isinstance(left, str) else left.xreplace(_NOTATION)
@@ -38,5 +77,7 @@ def equation(left: str | sympy.Expr, *terms: sympy.Expr | int) -> sympy.Eq:
 def as_text(formula: sympy.Eq, latex: bool) -> str:
     if latex:
         names = {sympy.Symbol(name): written for name, written in _LATEX_NAMES.items()}
-        return str(sympy.latex(formula, symbol_names=names, order="none"))
+        return str(
+            _Latex({"symbol_names": names, "order": "none", "ln_notation": True}).doprint(formula)
+        )
     return f"{formula.lhs} = {formula.rhs}"

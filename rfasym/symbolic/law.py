@@ -1,13 +1,21 @@
 """A power law in symbols, and its numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import sympy
 
 Term = tuple[sympy.Rational, sympy.Expr]
+
+
+@cache
+def compiled(expression: sympy.Expr) -> Callable[[Mapping[sympy.Symbol, Any]], Any]:
+    """The expression as an mpmath function of its symbols' values."""
+    arguments = sorted(expression.free_symbols, key=str)
+    function = sympy.lambdify(arguments, expression, "mpmath")
+    return lambda values: function(*(values[symbol] for symbol in arguments))
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,8 @@ class Law:
 
     limit: sympy.Expr
     terms: list[Term]
+    remainder: sympy.Rational
+    """What the terms leave out is O(ψ^remainder)."""
     roots: dict[sympy.Symbol, sympy.Expr] = field(default_factory=dict)
     """Each algebraic constant in the terms, with the expression that it makes zero."""
     needs_positive: sympy.Expr = sympy.S.One

@@ -52,6 +52,11 @@ def _combine(first: Terms, second: Terms, third: Terms) -> list[Term]:
     return sorted(total.items(), key=lambda term: -term[0])
 
 
+def _order_after(count: int, terms: list[Term]) -> sympy.Rational:
+    """Of what follows so many of a bound's terms. They are complete down to ε² of the first."""
+    return max([terms[0][0] - 1, *(exponent for exponent, _ in terms[count:])])
+
+
 class _Expansion:
     def __init__(self, has_signal: bool, noisy: bool) -> None:
         self.model = {symbol.name: _constant(symbol) for symbol in (mu1_sq, mu_star_sq)}
@@ -86,19 +91,21 @@ class _Expansion:
             self._sums(_constant(1 + mu1_sq * v)) | {"minus_w": _constant(minus_w), "root": root},
         )
         value = _terms(point["excess" if limit != 0 else "value"])
-        terms = _combine(value, _terms(point["lam"]), balls)[:2]
-        terms = [(exponent, _with_root(constant, g)) for exponent, constant in terms]
+        every = _combine(value, _terms(point["lam"]), balls)
+        terms = [(exponent, _with_root(constant, g)) for exponent, constant in every[:2]]
+        # The second term moves the minimiser, which costs its square over the first.
+        remainder = max(_order_after(2, every), 2 * terms[1][0] - terms[0][0])
         # The leading term is c·√g. Its slope, over √g, is rational and rises through 0 once.
         c = terms[0][1] / sympy.sqrt(g)
-        return Law(limit, terms, {v: sympy.factor(c.diff(v) + c * g.diff(v) / (2 * g))})
+        return Law(limit, terms, remainder, {v: sympy.factor(c.diff(v) + c * g.diff(v) / (2 * g))})
 
     def interpolating(self, rooms: Terms) -> Law:
         fit, z = self._fit(_BOUND_ORDERS), _constant(_scaled_z, -1)
         offset = {"z": z, "D0_over_D": _constant(1) + self.model["mu1_sq"] * z}
         anchor = {"w0": fit["w"], "norm0": fit["norm"], "excess0": fit["excess"]}
         point = _run(limit_kernels.interpolator_point(), self.model | offset | anchor)
-        terms = []
-        for exponent, constant in _combine(_terms(point["excess"]), _terms(point["lam"]), rooms):
+        every, terms = _combine(_terms(point["excess"]), _terms(point["lam"]), rooms), []
+        for exponent, constant in every:
             if constant.has(_scaled_z):
                 # P/z + c + Qz has the minimum c + 2√(PQ).
                 times_z = sympy.Poly(sympy.cancel(constant * _scaled_z), _scaled_z)
@@ -106,7 +113,7 @@ class _Expansion:
                 terms.append((exponent, sympy.factor(c) + 2 * sympy.sqrt(sympy.factor(P * Q))))
                 break
             terms.append((exponent, sympy.factor(constant)))
-        return Law(self.noise, terms, needs_positive=rooms[max(rooms)])
+        return Law(self.noise, terms, _order_after(len(terms), every), {}, rooms[max(rooms)])
 
 
 def _with_root(constant: sympy.Expr, g: sympy.Expr) -> sympy.Expr:
@@ -135,7 +142,9 @@ def against_samples(
     norm, excess = _terms(expansion.fit["norm"]), _terms(expansion.fit["excess"])
     laws = {
         name: Law(
-            limit, [(exponent, sympy.factor(constant)) for exponent, constant in terms.items()]
+            limit,
+            [(exponent, sympy.factor(constant)) for exponent, constant in terms.items()],
+            max(terms) - _FIT_ORDERS,
         )
         for name, limit, terms in (("A", sympy.S.Zero, norm), ("R", expansion.noise, excess))
         if terms

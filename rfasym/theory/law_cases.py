@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import mpmath
@@ -13,23 +13,16 @@ from rfasym.core.arrays import FloatArray
 from rfasym.core.record import Record
 from rfasym.core.status import Status, codes
 from rfasym.symbolic import symbols
-from rfasym.symbolic.law import Law
+from rfasym.symbolic.law import Law, compiled
 from rfasym.symbolic.sample_laws import against_samples, v
 from rfasym.symbolic.symbols import w0
 from rfasym.symbolic.width_laws import against_width
+from rfasym.theory.onset import grown, onsets
 
 QUANTITIES = ("A", "R", "T", "U")
 Curve: TypeAlias = Callable[..., Record]
 
-_DIGITS = 40
-_WITHIN = 0.01
-
-
-@cache
-def _function(expression: sympy.Expr) -> Any:
-    arguments = sorted(expression.free_symbols, key=str)
-    compiled = sympy.lambdify(arguments, expression, "mpmath")
-    return lambda values: compiled(*(values[symbol] for symbol in arguments))
+DIGITS = 40
 
 
 class Expansion(NamedTuple):
@@ -40,6 +33,8 @@ class Expansion(NamedTuple):
     next_constant: float = np.nan
     onset: float = np.nan
     status: int = 0
+    log_power: float = np.nan
+    next_log_power: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -66,14 +61,14 @@ class LawCase:
         point = {"tau2": self.tau2, "F": self.signal, "mu1": self.mu1, "mu_star": self.mu_star}
         point["ball" if self.fixed_ball else "alpha"] = self.ball
         point |= {} if self.psi2 is None else {"psi2": self.psi2}
-        with mpmath.workdps(_DIGITS):
+        with mpmath.workdps(DIGITS):
             exact = {name: mpmath.mpf(repr(value)) for name, value in point.items()}
             exact |= {"mu1_sq": exact["mu1"] ** 2, "mu_star_sq": exact["mu_star"] ** 2}
         return {sympy.Symbol(name): value for name, value in exact.items()}
 
     @cached_property
     def _kernel_limit(self) -> Record:
-        return self._curve_at(details=True, digits=_DIGITS)
+        return self._curve_at(details=True, digits=DIGITS)
 
     def law(self, quantity: str) -> Law | Status:
         """The law, or why there is none."""
@@ -87,8 +82,8 @@ class LawCase:
         law = against_samples(self.signal > 0, self.tau2 > 0, exponent).get(quantity)
         if law is None:
             return Status.not_covered
-        with mpmath.workdps(_DIGITS):
-            room = _function(law.needs_positive)(self._values)
+        with mpmath.workdps(DIGITS):
+            room = compiled(law.needs_positive)(self._values)
         if abs(room) <= 1e-13 * self.ball * self.fixed_ball:
             return Status.not_covered
         return law if room > 0 else Status.ball_too_small
@@ -107,10 +102,10 @@ class LawCase:
     def roots(self, quantity: str, law: Law) -> dict[sympy.Symbol, Any]:
         """The values of the law's algebraic constants."""
         values, roots = self._values, {}
-        with mpmath.workdps(_DIGITS):
+        with mpmath.workdps(DIGITS):
             for symbol in law.roots.keys() & {v, w0}:
                 equation, low, high = (
-                    _function(law.roots[symbol]),
+                    compiled(law.roots[symbol]),
                     mpmath.mpf(-200),
                     mpmath.mpf(200),
                 )
@@ -124,46 +119,34 @@ class LawCase:
                 roots[symbols.w] = m1 * (1 - m2)
         return roots
 
-    def row(self, quantity: str) -> Expansion:
+    def rows(self) -> list[Expansion]:
+        return [self._row(quantity) for quantity in QUANTITIES]
+
+    def _row(self, quantity: str) -> Expansion:
         law = self.law(quantity)
         if isinstance(law, Status):
             return Expansion(status=law.bit)
-        with mpmath.workdps(_DIGITS):
+        with mpmath.workdps(DIGITS):
             limit, terms = law.numbers(self._values | self.roots(quantity, law))
         numbers: list[Any] = [float(limit), *(float(each) for term in terms[:2] for each in term)]
-        onset = self._onset(quantity, *numbers[:3])
-        problems = codes({Status.no_next_term: len(terms) < 2, Status.no_onset: onset != onset})
-        return Expansion(*numbers)._replace(onset=onset, status=int(problems))
+        start = self._onset(quantity, *numbers[:3])
+        problems = codes({Status.no_next_term: len(terms) < 2, Status.no_onset: start != start})
+        return Expansion(*numbers)._replace(onset=start, status=int(problems))
 
     def _above_limit(self, quantity: str, limit: float, psi: FloatArray) -> FloatArray:
         if self.psi2 is not None:
             return np.asarray(self._curve_at(psi1=psi)[quantity] - limit)
-        growth = np.exp(np.clip(self.ball_exponent * np.log(psi), -300, 300))
-        table = self._curve_at(
-            psi2=psi, **({"ball": growth * self.ball} if self.fixed_ball else {})
-        )
+        ball = {"ball": grown(self.ball, self.ball_exponent, psi)} if self.fixed_ball else {}
+        table = self._curve_at(psi2=psi, **ball)
         return table[f"{quantity}_excess" if limit else quantity]
 
     def _onset(self, quantity: str, limit: float, exponent: float, constant: float) -> float:
-        """The last ψ at which the leading term is off by 1%: a scan, then zooms on that step."""
         low, high = 1e-6, 1e16
         if self.psi2 is not None:
             # Stop where the difference from the kernel value would run out of float64's digits.
             low = 1e-3 * self.psi2
             high = max(1e10 * abs(constant / limit), 10 * low)
-        for zoom in range(4):
-            psi = np.geomspace(low, high, 200)
-            with np.errstate(all="ignore"):
-                ratio = constant * psi**exponent / self._above_limit(quantity, limit, psi)
-            known = np.flatnonzero(np.isfinite(ratio))
-            off = (
-                np.flatnonzero(~(abs(ratio - 1) <= _WITHIN)[: known[-1] + 1])
-                if len(known)
-                else known
-            )
-            if not len(known) or (len(off) and off[-1] == known[-1]):
-                return float(high) if zoom else np.nan
-            if not len(off):
-                return float(low)
-            low, high = psi[off[-1]], psi[off[-1] + 1]
-        return float(f"{high:.6g}")
+        return onsets(
+            lambda psi: constant * psi**exponent / self._above_limit(quantity, limit, psi),
+            [(low, high)],
+        )[0]

@@ -114,3 +114,71 @@ def test_formulas_are_in_the_papers_symbols():
     assert float(formulas["U"].rhs.subs(values)) == pytest.approx(
         laws.constant[3] + laws.next_constant[3]
     )
+
+
+def _at_the_tables_point(laws, formulas, quantity):
+    values = {
+        name: float(laws[name][0]) for name in ("mu1", "mu_star", "alpha", "ball") if name in laws
+    }
+    values |= {"F1": laws.signal[0] ** 0.5, "tau": laws.tau2[0] ** 0.5}
+    values |= {
+        each.lhs: each.rhs
+        for key, each in formulas.items()
+        if key.startswith(quantity) and key.endswith("value")
+    }
+    return values
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [{}, {"tau2": 0.3}, {"ball": 9}, *({"ball": 9, "ball_exponent": p} for p in (0.125, 0.75))],
+)
+def test_simplified_formulas_keep_their_values_and_state_their_remainders(setting):
+    model = {"mu1": -0.75, "mu_star": 0.5, "signal": 4}
+    laws = rfasym.laws(**model, **setting)
+    formulas, psi2 = rfasym.law_formulas(laws), sympy.Symbol("psi2")
+    sizes, growth = [2.0**48, 2.0**64], setting.get("ball_exponent", 0)
+    ball = {"ball": [9 * size**growth for size in sizes]} if "ball" in setting else {}
+    far = rfasym.curve(sizes, tau2=setting.get("tau2", 0), digits=75, **model, **ball)
+    for row, name in enumerate("ARTU"):
+        values = _at_the_tables_point(laws, formulas, name)
+        terms = (
+            (laws.constant[row], laws.exponent[row]),
+            (laws.next_constant[row], laws.next_exponent[row]),
+        )
+        assert float(formulas[name].rhs.subs(values).subs(psi2, 3)) == pytest.approx(
+            laws.limit[row] + sum(constant * 3**exponent for constant, exponent in terms), rel=1e-12
+        )
+    exact = {
+        "mu1": "-3/4",
+        "mu_star": "1/2",
+        "F1": 2,
+        "tau": "sqrt(3/10)",
+        "alpha": "3/2",
+        "ball": 9,
+    }
+    exact = {sympy.Symbol(name): sympy.S(value) for name, value in exact.items()}
+    v = sympy.nsolve(formulas["U: v"].lhs.subs(exact), formulas["U: v value"].rhs, prec=90)
+    if setting and setting != {"ball": 9}:
+        assert not formulas["U"].has(sympy.Symbol("v"))
+        assert abs(formulas["U: v solved"].rhs.subs(exact).n(60) - v) < 1e-40
+    for name in "RTU":
+        law = formulas[name].rhs.subs(exact).subs("v", v)
+        (order,) = formulas[f"{name}: remainder"].rhs.args
+        with mpmath.workdps(90):
+            # Inputs are read as their shortest decimals, which these sizes need not be.
+            left = [
+                ((sympy.Float(value, 90) - law) / order)
+                .subs(psi2, sympy.Rational(repr(size)))
+                .n(30)
+                for value, size in zip(far[name], sizes, strict=True)
+            ]
+        assert float(left[1] / left[0]) == pytest.approx(1, abs=0.1), name
+
+
+def test_the_laws_in_width_print_short(cli):
+    lines = cli("laws", "--versus=psi1", "--psi2=1.5", "--tau2=0.1", "--latex").out.splitlines()
+    printed = dict(zip(lines[::2], lines[1::2], strict=True))
+    assert max(map(len, lines)) < 500
+    assert r"O\left(\psi_{1}^{-3}\right)" in printed["% U"]
+    assert list(printed).index("% U: L1") < list(printed).index("% U")

@@ -1,0 +1,43 @@
+"""Where a law's leading term comes within 1% of the value for good."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rfasym.core.arrays import FloatArray
+
+_WITHIN = 0.01
+
+
+def onsets(
+    laws_over_values: Callable[[FloatArray], FloatArray],
+    ranges: Sequence[tuple[float, float]],
+    points: Sequence[int] = (200,) * 4,
+) -> list[float]:
+    """The last size at which each ratio is off, or NaN: a scan, then zooms on that step.
+
+    The function takes a row of sizes for each law. `points` are those of the scan and each zoom.
+    """
+    steps, settled = np.array(ranges, dtype=float), dict[int, float]()
+    for zoom, count in enumerate(points):
+        sizes = np.geomspace(steps[:, 0], steps[:, 1], count, axis=1)
+        with np.errstate(all="ignore"):
+            ratios = laws_over_values(sizes)
+        for law in set(range(len(steps))) - settled.keys():
+            end = np.flatnonzero(np.isfinite(ratios[law])).max(initial=-1) + 1
+            last_off = np.flatnonzero(~(abs(ratios[law, :end] - 1) <= _WITHIN)).max(initial=-1)
+            if last_off == end - 1:
+                settled[law] = steps[law, 1] if zoom else np.nan
+            elif last_off < 0:
+                settled[law] = steps[law, 0]
+            else:
+                steps[law] = sizes[law, last_off : last_off + 2]
+        if len(settled) == len(steps):
+            break
+    return [float(settled.get(law, f"{high:.6g}")) for law, (_, high) in enumerate(steps)]
+
+
+def grown(ball: float, exponent: float, sizes: FloatArray) -> FloatArray:
+    """ball·size^exponent, kept within float64."""
+    growth = np.exp(np.clip(exponent * np.log(sizes), -300, 300))
+    return np.asarray(np.minimum(ball * growth, 1e300))
