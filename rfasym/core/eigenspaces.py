@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,18 +35,24 @@ class Eigenspaces:
         for column in (self.eigenvalues, self.energies, self.multiplicities):
             column.setflags(write=False)
 
-    @property
+    @cached_property
     def summary(self) -> str:
         if self.power_law is not None:
             return "power law with decay {:g}, target_decay {:g}, size {:g}".format(*self.power_law)
-        rank = self.multiplicities[self.eigenvalues > 0].sum() if not self.flat else math.inf
+        rank = (
+            self.multiplicities[: np.count_nonzero(self.eigenvalues)].sum()
+            if not self.flat
+            else math.inf
+        )
         trace = self.multiplicities @ self.eigenvalues + self.flat
         return f"rank {rank:.8g}, trace {trace:.6g}, energy {self.energies.sum():.6g}"
 
     @property
     def has_counts(self) -> bool:
         """Whether the multiplicities count directions, and are not ratios."""
-        return self.horizon is not None or not (self.multiplicities % 1).any()
+        return self.horizon is not None or np.array_equal(
+            np.rint(self.multiplicities), self.multiplicities
+        )
 
 
 def rounding_of(values: Any) -> float:

@@ -43,6 +43,8 @@ class Plan:
                 backlog.settle(batch)
             keep(batches)
 
+        if self.scheduler or jobs > 1:
+            workers.check_sendable(task)
         if self.scheduler:
             cluster.on_cluster(task, self.seed, backlog, settle, self.scheduler)
         elif jobs > 1:

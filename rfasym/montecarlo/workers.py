@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rfasym.core.arrays import Array
-from rfasym.core.errors import RunError
+from rfasym.core.errors import InputError, RunError, quoted
 from rfasym.montecarlo.batches import Backlog, Batch, Keep, Task, repeat
 from rfasym.montecarlo.lifetime import follow_parent, signals_held
 
@@ -32,6 +32,21 @@ def in_this_process(task: Task, seed: int, backlog: Backlog, keep: Keep) -> None
     with threadpool_limits(1):
         while backlog:
             keep([repeat(task, seed, backlog.take(1))])
+
+
+def check_sendable(task: Task) -> None:
+    """Refuse here what would fail inside another library's thread, with its cause lost."""
+    import cloudpickle
+
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            cloudpickle.dump(task, nowhere)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"a callable can't be sent to other processes ({quoted(error, 200)}); use `jobs=1`"
+        ) from error
 
 
 def on_cores(task: Task, seed: int, backlog: Backlog, keep: Keep, jobs: int) -> None:

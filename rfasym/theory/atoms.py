@@ -5,11 +5,15 @@ panels, and the eigenvalues in each give way to the Gauss rule of their own weig
 positive, so the result is again a spectrum, and every inequality between the sums still holds.
 """
 
+import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from operator import neg
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,7 +22,7 @@ from rfasym.core.eigenspaces import Eigenspaces
 
 # A panel spans a factor of 2³, over which 11 nodes leave less than a rounding.
 _PANEL_BITS, _NODES = 3, 11
-_BLOCK = 2**14
+_BLOCK = 2**13
 # Past this w, or its product with the top eigenvalue, the sums would leave float64's range.
 _LARGEST_W = 1e90
 
@@ -61,46 +65,54 @@ class Atoms:
     has_counts: bool
 
 
-def _gauss_rule(x: FloatArray, weight: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """In falling order. By Lanczos, which unlike the moments stays accurate for any weights."""
-    if len(x) > _BLOCK:
-        blocks = [
-            _gauss_rule(x[i : i + _BLOCK], weight[i : i + _BLOCK]) for i in range(0, len(x), _BLOCK)
-        ]
-        x, weight = map(np.concatenate, zip(*blocks, strict=True))
+def _gauss_rule(odds: FloatArray, weight: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """In log odds, and in falling order. Lanczos, unlike the moments, suits any weights."""
+    if len(odds) <= _NODES:
+        return odds, weight
+    # Relative to the panel's middle, since a large logarithm has few digits to spare.
+    unit = np.sqrt(odds[0]) * np.sqrt(odds[-1])
+    x = np.log(odds / unit)
     total = weight.sum()
     basis, jacobi = np.empty((_NODES, len(x))), np.zeros((_NODES, _NODES))
     basis[0] = np.sqrt(weight / total)
     for k in range(1, _NODES + 1):
         vector = x * basis[k - 1]
         jacobi[k - 1, k - 1] = vector @ basis[k - 1]
-        for _ in range(2):
-            vector -= (basis[:k] @ vector) @ basis[:k]
+        # Three terms suffice: lost orthogonality repeats nodes, but keeps the moments.
+        vector -= jacobi[k - 1, max(k - 2, 0) : k] @ basis[max(k - 2, 0) : k]
         if k == _NODES or (length := np.sqrt(vector @ vector)) < 1e-12:
             break
         basis[k], jacobi[k, k - 1] = vector / length, length
     nodes, vectors = np.linalg.eigh(jacobi[:k, :k])
-    return nodes[::-1], total * vectors[0, ::-1] ** 2
+    return unit * np.exp(nodes[::-1]), total * vectors[0, ::-1] ** 2
+
+
+def _panel_rule(
+    top: float, eigenvalues: FloatArray, weight: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """The odds ξ/(top − ξ) and the weights. A long panel is taken a block at a time."""
+    rules = []
+    for start in range(0, len(weight), _BLOCK):
+        values, weights = eigenvalues[start : start + _BLOCK], weight[start : start + _BLOCK]
+        if not weights.all():
+            values, weights = values[weights > 0], weights[weights > 0]
+        rules.append(_gauss_rule(values / (top - values), weights))
+    return _gauss_rule(*map(np.concatenate, zip(*rules, strict=True)))
 
 
 def _panels(
     top: float, eigenvalues: FloatArray, weight: FloatArray
 ) -> Iterator[tuple[FloatArray, FloatArray, FloatArray, float]]:
     """The ratios, gaps and weights of each panel's rule, and its exact weight."""
-    tied = int(np.searchsorted(-eigenvalues, -top, side="right"))
-    yield np.ones(1), np.zeros(1), weight[:tied].sum(keepdims=True), float(weight[:tied].sum())
-    kept = weight[tied:] > 0
-    eigenvalues, weight = eigenvalues[tied:][kept], weight[tied:][kept]
-    odds = eigenvalues / (top - eigenvalues)
-    panel = np.frexp(odds)[1] // _PANEL_BITS
-    for start, stop in pairwise([*np.flatnonzero(np.diff(panel, prepend=np.inf)), len(panel)]):
-        nodes, weights = odds[start:stop], weight[start:stop]
-        if len(nodes) > _NODES:
-            # Relative to a power of 2, since a large logarithm has few digits to spare.
-            unit = 2.0 ** (_PANEL_BITS * int(panel[start])) * 2
-            logarithms, weights = _gauss_rule(np.log(nodes / unit), weights)
-            nodes = unit * np.exp(logarithms)
-        yield nodes / (1 + nodes), 1 / (1 + nodes), weights, float(weight[start:stop].sum())
+    lowest = math.floor((math.log2(eigenvalues[-1]) - math.log2(top)) / _PANEL_BITS) - 1
+    odds = 2.0 ** (_PANEL_BITS * np.arange(54 // _PANEL_BITS, lowest - 1, -1))
+    ends = np.unique([bisect_right(eigenvalues, -top * (o / (1 + o)), key=neg) for o in odds])
+    tied = weight[: ends[0]].sum(keepdims=True)
+    yield np.ones(1), np.zeros(1), tied, float(tied[0])
+    for start, stop in pairwise(ends):
+        if total := float(weight[start:stop].sum()):
+            nodes, weights = _panel_rule(top, eigenvalues[start:stop], weight[start:stop])
+            yield nodes / (1 + nodes), 1 / (1 + nodes), weights, total
 
 
 def _compressed(eigenvalues: FloatArray, weight: FloatArray) -> tuple[Measure, FloatArray]:
@@ -115,7 +127,17 @@ def _compressed(eigenvalues: FloatArray, weight: FloatArray) -> tuple[Measure, F
     return Measure(top, *map(np.concatenate, (ratios, gaps, weights))), np.concatenate(totals)
 
 
+_known: WeakKeyDictionary[Eigenspaces, Atoms] = WeakKeyDictionary()
+
+
 def compressed_atoms(spectrum: Eigenspaces) -> Atoms:
+    """Kept for as long as the spectrum lives, so that only its first use passes over it."""
+    if spectrum not in _known:
+        _known[spectrum] = _atoms_of(spectrum)
+    return _known[spectrum]
+
+
+def _atoms_of(spectrum: Eigenspaces) -> Atoms:
     rank = int(np.count_nonzero(spectrum.eigenvalues))
     eigenvalues, energies = spectrum.eigenvalues[:rank], spectrum.energies
     mass, totals = _compressed(eigenvalues, spectrum.multiplicities[:rank])

@@ -6,6 +6,7 @@ import numpy as np
 
 from rfasym.core.arrays import Array
 from rfasym.core.status import Status
+from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.cases import Cases, withheld
 from rfasym.solver.roots import find_balance, is_sharp
 from rfasym.theory import formulas
@@ -100,22 +101,26 @@ def _minimise(branch: Branch, room: Array, details: bool) -> Bound:
     """The bound is stationary in y, so only the details need all of the root's digits."""
     math, inverse_room = branch.math, 1 / room
     root = _root(branch, inverse_room, details)
-    point, status = _point_at(branch, root), root.status
+    point = _point_at(branch, root)
     risk = point.value + point.lam * (branch.anchor.norm0 + room)
-    found = Bound(point.excess + point.lam * room, risk, branch.inv_D(root.y), point.lam)
-    if details:
-        blunt = (root.is_far == 0) & ~is_sharp(_balance, (branch, inverse_room), root.y, math)
-        lam, m1, m2 = (math.where(blunt, np.nan, each) for each in (point.lam, point.m1, point.m2))
-        found = found._replace(lam=lam, m1=m1, m2=m2)
-        status = status | blunt * Status.needs_digits.bit
-    return found._replace(status=status)
+    excess, inv_D = point.excess + point.lam * room, branch.inv_D(root.y)
+    found = Bound(excess, risk, inv_D, point.lam, point.m1, point.m2, root.status)
+    if not details:
+        return found
+    blunt = (root.is_far == 0) & ~is_sharp(_balance, (branch, inverse_room), root.y, math)
+    return _without_details(found, blunt, math)
+
+
+def _without_details(found: Bound, doubtful: Array, math: Arithmetic) -> Bound:
+    lam, m1, m2 = (math.where(doubtful, np.nan, each) for each in (found.lam, found.m1, found.m2))
+    status = found.status | doubtful * Status.needs_digits.bit
+    return found._replace(lam=lam, m1=m1, m2=m2, status=status)
 
 
 def uniform_bound(theory: Theory, ball: Array, details: bool) -> Bound:
     cases = Cases(Uniform.of(theory), Bound)
     cases.set(ball != ball, Bound())
     cases.set(ball == 0, Bound(-theory.tau2, 0, lam=np.inf, m1=0, m2=1))
-    cases.set(ball == np.inf, Bound(np.inf, np.inf))
     cases.solve(True, _minimise, ball, details)
     return cases.result()
 
@@ -135,7 +140,9 @@ def interpolator_cases(theory: Theory, room: Array, ridgeless: Fit) -> Cases[The
         nothing = narrow & noiseless & (theory.at_zero.S0 == 0)
         cases.set(nothing, Bound(0, 0, status=Status.only_zero.bit))
         cases.set(narrow & ~exact, Bound(status=Status.no_interpolator.bit))
-        cases.set(narrow & (room >= 0), Bound(0, 0, status=Status.one_interpolator.bit))
+        alone = Status.one_interpolator.bit
+        cases.set(narrow & (room >= 0), Bound(0, 0, status=alone))
+        cases.set(narrow & (room < 0), Bound(status=alone | Status.ball_too_small.bit))
     cases.set(ridgeless.norm != ridgeless.norm, Bound(status=ridgeless.status))
     cases.set(room != room, Bound(status=Status.needs_digits.bit))
     cases.set(room < 0, Bound(status=Status.ball_too_small.bit))
@@ -143,10 +150,12 @@ def interpolator_cases(theory: Theory, room: Array, ridgeless: Fit) -> Cases[The
 
 
 def _interpolator_search(theory: Theory, room: Room, ridgeless: Fit, details: bool) -> Bound:
-    found = _minimise(from_fit(theory, ridgeless), room.size, details)
+    math, found = theory.math, _minimise(from_fit(theory, ridgeless), room.size, details)
     # λ is d𝒯/dA, so this is what the room's own error does to 𝒯.
-    doubtful = found.lam * room.blur > theory.math.accuracy * found.excess
-    return withheld(found._replace(risk=found.excess + theory.tau2), doubtful, theory.math)
+    doubtful = found.lam * room.blur > math.accuracy * found.excess
+    if details:
+        found = _without_details(found, room.blur > 2 * math.accuracy * room.size, math)
+    return withheld(found._replace(risk=found.excess + theory.tau2), doubtful, math)
 
 
 def interpolator_bound(theory: Theory, room: Room, ridgeless: Fit, details: bool) -> Bound:

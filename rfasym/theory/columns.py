@@ -117,7 +117,8 @@ def _details(solution: Solution, papers: bool) -> list[Answer]:
         columns[f"edge_{suffix}"] = edge.lam
     # Where T stands without an exact interpolator, the codes that deny T must not be borrowed.
     lacking = loose & (best.status & _NO_INTERPOLATOR != 0)
-    status = np.where(lacking, Status.no_best_interpolator.bit, best.status) | solution.least.status
+    own = best.status & ~_NO_INTERPOLATOR | Status.no_best_interpolator.bit
+    status = np.where(lacking, own, best.status) | solution.least.status
     status = (
         status | (solution.error > 0) * Status.exact_only.bit | edges[0].status | edges[1].status
     )

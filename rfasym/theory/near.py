@@ -180,9 +180,11 @@ def least_risk(theory: Theory, allowed: Allowed) -> Bound:
     cases.set(slack & (allowed.error >= floor), Bound(unlearnt, floor, theory.inv_D(w1)))
     cases.solve(slack, _slack_least, allowed, floor, theory.inv_D(w1))
     inv_D = theory.inv_D(end.y)
-    free = formulas.free_excess(ball, theory.sums(inv_D), theory.sizes)
-    # There |λ| is at most 1/w, which tells what rounding does through the ball.
-    unbound = surface.vouched(free, 4 * theory.rounding * ball / end.y, inv_D)
+    sums = theory.sums(inv_D)
+    free = formulas.free_excess(ball, sums, theory.sizes)
+    # There |λ| is (1 − h/N)/w, which tells what rounding does through the ball.
+    spare = abs(1 - end.y * sums.K * theory.sizes.inv_N) + theory.rounding
+    unbound = surface.vouched(free, 4 * theory.rounding * ball * spare / end.y, inv_D)
     cases.set((end.is_far == 0) & (error_root >= math.sqrt(free + theory.tau2)), unbound)
     cases.solve(True, _search, error_root, end.y - allowed.w0)
     return resolved(theory, cases.result())

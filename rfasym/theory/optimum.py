@@ -52,6 +52,8 @@ def _brackets(theory: Theory, end: PathPoint, rises_at_end: Array) -> tuple[Arra
 def _search(theory: Theory, end: PathPoint, ridgeless: Fit) -> Optimum:
     math = theory.math
     at_end = Cases(theory, _Number)
+    # With N at the rank and n above it, ℛ levels off, and the scan alone finds its minima.
+    at_end.set((end.w == np.inf) & (end.gap1 == 0) & (end.gap2 > 0), _Number(1))
     at_end.set((end.w == np.inf) | (theory.n == theory.N), _Number(np.inf))
     at_end.solve(True, lambda part, point: _Number(part.risk_balance(point)), end)
     # An isotropic spectrum with no noise has a balance of exactly 1 there, and its optimum at 0.

@@ -1,7 +1,7 @@
 """The table of `predict`: the curve of a given spectrum, or of power laws."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,11 @@ def _solver(atoms: Atoms, asked: Asked) -> tuple[Solver, int]:
     return solve, points_at_once(atoms)
 
 
+@lru_cache(maxsize=256)
+def _power_law_atoms(decay: float, target_decay: float, size: float) -> Atoms:
+    return compressed_atoms(power_law(decay, target_decay, size))
+
+
 def _exact_power_law(decay: Any, target_decay: Any, size: Any) -> Atoms:
     index = as_mpmath(np.arange(1, int(size) + 1))
     return exact_atoms(index**-decay, index**-target_decay, index**0, 0 * decay)
@@ -69,14 +74,14 @@ def _atoms_of_power_laws(grid: Grid, digits: int | None) -> Callable[..., Atoms]
     for law in limit_spectra(grid, POWER_LAW):
         check_power_law(*law)
     if digits is None:
-        return cache(lambda *law: compressed_atoms(power_law(*law)))
+        return cache(_power_law_atoms)
     _check_digits(grid["size"].astype(float).sum())
     return _exact_power_law
 
 
 def _atoms_of(spectrum: Eigenspaces, grid: Grid, digits: int | None) -> Callable[..., Atoms]:
     if digits is None:
-        return cache(partial(compressed_atoms, spectrum))
+        return partial(compressed_atoms, spectrum)
     is_finite = spectrum.horizon is None
     _check_digits(len(spectrum.eigenvalues) * grid["n"].size if is_finite else np.inf)
     return partial(_exact_spectrum, spectrum)

@@ -101,11 +101,13 @@ class Solution:
         rounding = least * self.theory.rounding
         if not self.question.ball_is_relative:
             return Room(self._unless_in_doubt(self.ball - least, 4 * rounding), 4 * rounding)
+        # With no ridge the room is (α − 1)𝒜, which only the rounding of α blurs.
+        of_alpha = least * self.theory.math.rounding
         if self.fit is self.ridgeless:
-            return Room((alpha - 1) * least, rounding)
+            return Room((alpha - 1) * least, of_alpha)
         # A ridge too small to change 𝒜 in this precision still leaves no interpolator at α = 1.
         shrunk = np.where(alpha <= 1, -least, self.ball - least)
-        blur = np.where(ridge == 0, rounding, 32 * rounding)
+        blur = np.where(ridge == 0, of_alpha, 32 * rounding)
         sure = self._unless_in_doubt(shrunk, blur)
         return Room(np.where(ridge == 0, (alpha - 1) * least, sure), blur)
 

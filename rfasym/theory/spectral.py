@@ -153,11 +153,34 @@ class Spectral(Theory):
         return np.asarray(formulas.risk_balance(point, sums, self.sizes, risk, h_bend, S_bend))
 
     def odds_of_minima(self, end: PathPoint) -> tuple[Array, Array]:
-        last = np.where(end.w == np.inf, self.w_scale, end.w)
-        return self.math.full(self.size, 0.01), 100 * last / self._unit()
+        # As w → ∞, a minimum further out than this gains less than a rounding.
+        last = np.where(
+            end.w == np.inf, self.w_scale / self.math.sqrt(100 * self.rounding), 100 * end.w
+        )
+        return self.math.full(self.size, 0.01), last / self._unit()
 
     def interpolating(self, anchor: Anchor, excess: Array) -> Interpolating:
         return _Chord(self.math, self, anchor, *self._at_each(self.inv_D(anchor.w0)))
+
+
+def _spread(
+    atoms: Atoms, EE0: Array, EEE0: Array, w0: Array, w: Array, G: Array, J: Array
+) -> Array:
+    """G·d(K/G)/dδ, which is a covariance of ξ with ξ/D. Of three forms, the smallest cancels least.
+
+    The second has −1/(wD) for ξ/D, which suits a large w; the third ξ − top for ξ, for the pole.
+    """
+    m, gap, flat = atoms.mass.moments, atoms.mass.gap, atoms.flat
+    G_delta, late, scale = EEE0 @ m[2], w > 0, w0 * atoms.mass.top
+    inv_w = late / np.where(late, w, 1)
+    first, second = w0 * (EEE0 @ m[3]), J / G * G_delta
+    for one, other, usable in (
+        (J / G * (EEE0 @ m[1] + flat) * inv_w, w0 * G_delta * inv_w, late),
+        (scale * (EE0 @ (m[1] * gap) + flat) / G * G_delta, scale * (EEE0 @ (m[2] * gap)), True),
+    ):
+        smaller = (one < first) & usable
+        first, second = np.where(smaller, one, first), np.where(smaller, other, second)
+    return np.asarray(np.maximum(first - second, 0))
 
 
 @dataclass(frozen=True)
@@ -176,13 +199,8 @@ class _Chord(Interpolating):
         mass_sq *= self.mass_at_w0
         energy_sq *= self.energy_at_w0
         G, J = by_mass @ m[1] + atoms.flat, w0 * (by_mass @ m[2])
-        # The covariance of ξ with ξ/D, or equally with −1/(wD): the smaller terms cancel less.
-        G_delta, w = mass_sq @ m[2], w0 - delta
-        by_learnt, by_unlearnt = w0 * (mass_sq @ m[3]), J / G * (mass_sq @ m[1] + atoms.flat)
-        late = by_unlearnt < w * by_learnt
-        late_spread = (by_unlearnt - w0 * G_delta) / np.where(late, w, 1)
-        spread = np.maximum(np.where(late, late_spread, by_learnt - J / G * G_delta), 0)
         C = theory.signal * (by_energy @ v[0] + atoms.unlearnable)
+        spread = _spread(atoms, by_mass, mass_sq, w0, w0 - delta, G, J)
         gap1 = self.anchor.spare + theory.sizes.inv_N * delta * G
         chords = Chords(delta, gap1, G, J, C, theory.signal * (energy_sq @ v[1]), spread / G)
         return chords, sums, self.anchor, theory.sizes

@@ -4,6 +4,7 @@ import pty
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -135,3 +136,9 @@ def test_a_terminal_shows_progress_and_an_aligned_table():
     os.close(ours)
     assert b"100%" in shown
     assert b"  U_stderr  " in shown
+
+
+def test_a_callable_that_cannot_travel_is_refused_by_cause():
+    lock = threading.Lock()
+    with pytest.raises(rfasym.InputError, match=r"lock.*`jobs=1`"):
+        rfasym.noise(lambda x: lock and x, n=3, reps=4, jobs=2)

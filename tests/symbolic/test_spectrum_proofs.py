@@ -99,6 +99,8 @@ def test_the_chords_are_sums():
     prove("linear", on(one) + chart, claims)
     # The solver takes whichever form cancels less.
     forms = (Q - G_delta - J / G * G_delta, (J / G * (G - w * G_delta) - w0 * G_delta) / w)
+    top = sympy.Symbol("top")
+    forms += ((w0 * top * G - J) * G_delta / G - (w0 * top * G_delta - (Q - G_delta)),)
     prove("quotient", chart, [(K_over_G_delta, form / G) for form in forms])
 
 

@@ -1,4 +1,4 @@
-"""Against figures computed apart from this code, in 110-digit arithmetic from the curve in x."""
+"""Against figures that make_reference.py computes apart from the product, from the curve in x."""
 
 import csv
 
