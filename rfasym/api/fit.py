@@ -22,6 +22,7 @@ def fit(
     window: str | tuple[float, float] | None = None,
     floor: float | str = 0.0,
     decimal: str | None = None,
+    header: bool = True,
 ) -> Table:
     """Fit y = floor + constant·x^exponent by least squares on log y.
 
@@ -37,9 +38,12 @@ def fit(
         window: Use only x in "A..B" or (A, B), ends included.
         floor: A number, or "fit".
         decimal: "point" or "comma", for a file whose numbers could be read either way.
+        header: False for a file with no header, whose columns are then 1, 2 and so on.
     """
     level = None if PARAMETERS["floor"].is_word(floor) else single("floor", floor)
     ends = parse_window(window)
-    curves, source = read_curves(x, y, data, by, decimal)
+    curves, source = read_curves(x, y, data, by, decimal, header)
     shape = () if (data is None or isinstance(y, str)) and not curves[0].group else (-1,)
-    return as_table(fit_record(curves, ends, level, shape, decimal_notes(decimal, source)))
+    return as_table(
+        fit_record(curves, ends, level, shape, source.notes + decimal_notes(decimal, source))
+    )

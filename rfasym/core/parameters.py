@@ -138,6 +138,7 @@ PARAMETERS = {
     "label": Parameter("The column to predict.", metavar="COLUMN"),
     "drop": Parameter("Columns that are not features.", metavar="COLUMNS", repeats=True),
     "decimal": Parameter("For a file whose numbers are ambiguous.", metavar="point|comma"),
+    "header": Parameter("Without one, the columns are numbered from 1.", default=True),
     # Checks and figures
     "quick": Parameter("Under a minute, in place of several.", default=False),
     "name": Parameter("A figure's name.", default="all", metavar="NAME|all"),

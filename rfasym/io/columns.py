@@ -1,82 +1,115 @@
 """Named columns from a file or from a table in memory, behind one interface."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-import numpy as np
-
 from rfasym.core.arguments import without_effect
-from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym.core.errors import InputError, quoted
+from rfasym.io.atomic import PathLike
+from rfasym.io.binary import read_npz, read_parquet, read_xlsx
 from rfasym.io.files import load
-from rfasym.io.numerals import NotANumberError
-from rfasym.io.sheet import Sheet, column_places, read_sheet
+from rfasym.io.memory import InMemory, column_keys
+from rfasym.io.names import Request
+from rfasym.io.numerals import DECIMAL_MARKS
+from rfasym.io.records import from_records, is_stored, read_json, read_json_lines
+from rfasym.io.sheet import Sheet, read_text
+from rfasym.io.streams import is_packed
 
 
 class Columns(Protocol):
     @property
     def names(self) -> list[str]: ...
 
-    def numbers(self, names: Sequence[str]) -> dict[str, FloatArray]: ...
-
-    def text(self, name: str) -> Sequence[str]: ...
-
-
-@dataclass(frozen=True)
-class _InMemory:
-    arrays: dict[str, Array]
-
     @property
-    def names(self) -> list[str]:
-        return list(self.arrays)
+    def notes(self) -> list[str]:
+        """How the table was read. `numbers` adds to them, so take them last."""
 
     def numbers(self, names: Sequence[str]) -> dict[str, FloatArray]:
-        found = {}
-        for name in names:
-            try:
-                found[name] = self.arrays[name].astype(float).ravel()
-            except (TypeError, ValueError):
-                raise NotANumberError(f"{quoted(name)} is not numbers; convert it") from None
-        return found
+        """NaN in gaps. A column of text raises NotANumberError."""
 
     def text(self, name: str) -> Sequence[str]:
-        return [str(value) for value in self.arrays[name].flat]
+        """Empty in gaps. Words such as NA and none stay, and `numerals.is_gap` knows them."""
+
+
+_Reader = Callable[[PathLike, str, Request], Columns]
+_TEXT: dict[str, _Reader] = {
+    ".json": read_json,
+    ".jsonl": read_json_lines,
+    ".ndjson": read_json_lines,
+}
+_BINARY: dict[str, _Reader] = {
+    ".npz": read_npz,
+    ".xlsx": read_xlsx,
+    ".xlsm": read_xlsx,
+    ".parquet": read_parquet,
+    ".pq": read_parquet,
+}
+
+
+def _read_file(path: PathLike, request: Request) -> Columns:
+    name = "standard input" if path == "-" else quoted(path, 200)
+    ending = Path(path).suffix.lower()
+    inner = Path(Path(path).stem).suffix.lower() if is_packed(path) else ending
+    try:
+        if not (ending == ".json" and is_stored(path)):
+            return _BINARY.get(ending, _TEXT.get(inner, read_text))(path, name, request)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # Each library has errors of its own for a damaged file.
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"can't read {name}: {error.strerror}; check the path") from error
+        raise InputError(
+            f"{name} is not a whole {ending or 'text'} file ({quoted(error, 100)}); "
+            "save it again, or end its name as its format does"
+        ) from error
+    stored = load(path)
+    return InMemory.of(stored.columns, stored, request, name)
 
 
 def open_columns(
-    source: Any, wanted: Sequence[str], *, everything: bool = False, decimal: str | None = None
+    source: Any,
+    wanted: Sequence[str | int],
+    *,
+    everything: bool = False,
+    decimal: str | None = None,
+    header: bool = True,
 ) -> Columns:
-    """From a text table, a stored Table, or a Table, DataFrame or dict of arrays."""
-    if isinstance(source, Sheet | _InMemory):
+    """From a file, whose name's ending gives its format, or a frame, a dict or a list of dicts.
+
+    The columns go by the names in `wanted`, as text. `everything` adds all other named ones.
+    With `header=False`, the columns of a text file or a workbook are "1", "2" and so on.
+    """
+    if isinstance(source, Sheet | InMemory):
         return source
+    if decimal is not None and decimal not in DECIMAL_MARKS:
+        raise InputError(f"`decimal` {quoted(decimal)}: it must be point or comma")
+    request = Request([str(name) for name in wanted], everything, decimal, header)
+    columns: Columns
     if isinstance(source, str | os.PathLike):
-        if Path(source).suffix.lower() != ".json":
-            return read_sheet(source, wanted, everything=everything, decimal=decimal)
-        source = load(source)
-    if not hasattr(source, "keys"):
+        columns = _read_file(source, request)
+    elif isinstance(source, list) and source and all(isinstance(row, dict) for row in source):
+        columns = from_records(source, "", request)
+    elif (keys := column_keys(source)) is not None:
+        columns = InMemory.of(keys, source, request)
+    else:
         raise InputError(
             f"a {type(source).__name__} has no named columns; give a file, a DataFrame or a dict"
         )
-    keys = list(source.keys())
-    places = column_places([str(key) for key in keys], wanted, everything)
-    arrays = {name: np.asarray(source[keys[place]]) for name, place in places.items()}
-    if len({array.shape for array in arrays.values()}) > 1 or not arrays[wanted[0]].size:
-        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-        raise InputError(f"the shapes are {shapes}; give one value of each for every point")
-    return _InMemory(arrays)
+    if not header and isinstance(columns, InMemory):
+        columns.notes.append("`header=False` has no effect on a table that names its own columns")
+    return columns
 
 
 def decimal_notes(decimal: str | None, *sources: Columns) -> list[str]:
-    has_text = any(isinstance(source, Sheet) for source in sources)
+    has_text = any(isinstance(source, Sheet) or _holds_text(source) for source in sources)
     return [] if has_text else without_effect("without a text table to read", decimal=decimal)
 
 
-def group_labels(columns: Columns, name: str) -> Array:
-    """Numbers if the column is numeric, so that 1, 1.0 and 1,0 are one group; otherwise text."""
-    try:
-        return columns.numbers([name])[name]
-    except NotANumberError:
-        return np.array([" ".join(cell.split()) for cell in columns.text(name)], dtype=object)
+def _holds_text(source: Columns) -> bool:
+    arrays = source.arrays.values() if isinstance(source, InMemory) else ()
+    return any(isinstance(array.flat[0], str) for array in arrays)

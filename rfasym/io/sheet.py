@@ -1,197 +1,130 @@
-"""Reading a user's table. The header is the first row that names the wanted columns."""
+"""A table of text cells. Rows are read one by one, and only the wanted cells are kept."""
 
 import csv
-import io
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
 
-from rfasym.core.arrays import FloatArray
-from rfasym.core.errors import InputError, quoted, suggestion
+import numpy as np
+
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import InputError
 from rfasym.io.atomic import PathLike
-from rfasym.io.numerals import DECIMAL_MARKS, to_numbers
+from rfasym.io.layout import HEADER_WITHIN, REMARKS, Layout, find_layout, trimmed
+from rfasym.io.names import Request, loosely
+from rfasym.io.numerals import Spelling, to_numbers
+from rfasym.io.streams import check_size, lines_of
 
-MAX_BYTES = 512 * 2**20
-MAX_ROWS = 10**7
-
-_DELIMITERS = ",;\t| "
-_HEADER_WITHIN = 200
+_TOP_CHARACTERS = 2**20
+_CELLS_IN_BLOCK = 50_000
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    cells: dict[str, list[str]]
-    lines: list[int]
+    cells: dict[str, Array]
+    lines: Sequence[int]
     """Each row's line in the file."""
-    delimiter: str
-    decimal: str | None
+    spelling: Spelling
+    notes: list[str]
 
     @property
     def names(self) -> list[str]:
         return list(self.cells)
 
     def text(self, name: str) -> Sequence[str]:
-        return self.cells[name]
+        return [cell.strip() for cell in self.cells[name]]
 
     def numbers(self, names: Sequence[str]) -> dict[str, FloatArray]:
         columns = {name: self.cells[name] for name in names}
         try:
-            return to_numbers(
-                columns, self.lines, self.delimiter, DECIMAL_MARKS.get(self.decimal or "")
-            )
+            numbers, notes = to_numbers(columns, self.lines, self.spelling)
         except InputError as error:
             raise type(error)(f"{self.name}, {error}") from None
+        self.notes.extend(note for note in notes if note not in self.notes)
+        return numbers
 
 
-def _loosely(name: str) -> str:
-    return " ".join(name.lstrip("#").casefold().replace("_", " ").split())
-
-
-def _matches(wanted: str, header: Sequence[str]) -> list[int]:
-    """An exact match wins, so that N and n can both be columns."""
-    exact = [place for place, name in enumerate(header) if name == wanted.strip()]
-    return exact or [
-        place for place, name in enumerate(header) if _loosely(name) == _loosely(wanted)
-    ]
-
-
-def _find_column(wanted: str, header: Sequence[str]) -> int:
-    places = _matches(wanted, header)
-    if not places:
-        raise InputError(f"there is no column {quoted(wanted)}; {suggestion(wanted, header)}")
-    if len(places) > 1:
-        numbers = " and ".join(str(place + 1) for place in places[:5])
-        raise InputError(
-            f"{quoted(wanted)} could be columns {numbers}; spell it exactly, or rename one"
-        )
-    return places[0]
-
-
-def column_places(header: Sequence[str], wanted: Sequence[str], everything: bool) -> dict[str, int]:
-    """The wanted columns by the names asked for and, with `everything`, all other named ones."""
-    places = {name: _find_column(name, header) for name in wanted}
-    for place, name in enumerate(header if everything else ()):
-        # pandas writes its index with no name, and gives it this one on reading it back.
-        if name and not name.startswith("Unnamed: ") and place not in places.values():
-            places[name] = _find_column(name, header)
-    return places
-
-
-def _text_of(path: PathLike) -> str:
-    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(
-            f"it is larger than {MAX_BYTES // 2**20} MiB; keep only the rows and columns needed"
-        )
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line} is not UTF-8 text; save the file as CSV UTF-8") from None
-
-
-def _rows(
-    lines: Iterator[str], delimiter: str, first_line: int = 1
-) -> Iterator[tuple[int, list[str]]]:
-    """The rows that hold anything, each with its first line's number."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=first_line > 1)
-    line = first_line
+def _rows(lines: Iterator[str], delimiter: str, start: int) -> Iterator[tuple[int, list[str]]]:
+    """Each with its first line's number."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start + 1
     try:
         for row in reader:
-            if "".join(row).strip():
-                yield line, row
-            line = first_line + reader.line_num
+            yield line, row
+            line = start + 1 + reader.line_num
     except csv.Error as error:
         raise InputError(f"line {line}: {error}; check its quotation marks") from None
 
 
-def _trimmed(row: Sequence[str]) -> list[str]:
-    cells = [cell.strip() for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _find_header(top: Sequence[str], wanted: Sequence[str]) -> tuple[int, str, list[str]]:
-    """Its line, delimiter and names: the row with most of `wanted`, then widest, then first."""
-    candidates = []
-    for preference, delimiter in enumerate(_DELIMITERS):
-        for line, text in enumerate(top, 1):
-            for _, row in _rows(iter([text.removeprefix("#")]), delimiter):
-                names = _trimmed(row)
-                found = sum(bool(_matches(name, names)) for name in wanted)
-                # A title splits at its spaces too, so spaces are the last resort.
-                rank = (
-                    len(names) > 1,
-                    found * (delimiter != " " or found == len(wanted)),
-                    delimiter != " ",
-                    len(names),
-                )
-                candidates.append((rank, -line, -preference, names))
-    if not candidates:
-        raise InputError("it holds no table; give a header line and rows")
-    _, line, preference, names = max(candidates)
-    return -line, _DELIMITERS[-preference], names
-
-
-def _parse(
-    text: str, wanted: Sequence[str], everything: bool
-) -> tuple[dict[str, list[str]], list[int], str]:
-    header_line, delimiter, header = _find_header(
-        list(islice(io.StringIO(text[: 2**21], newline=""), _HEADER_WITHIN)), wanted
-    )
-    try:
-        places = column_places(header, wanted, everything)
-    except InputError as error:
-        raise InputError(f"line {header_line}: {error}") from None
-    cells: dict[str, list[str]] = {name: [] for name in places}
-    appenders = [(cells[name].append, place) for name, place in places.items()]
-    lines: list[int] = []
-    width, first = len(header), places[wanted[0]]
-    labels = "", ""
-    body = islice(io.StringIO(text, newline=""), header_line, None)
-    for line, row in _rows(body, delimiter, header_line + 1):
+def _data(rows: Iterable[tuple[int, list[str]]], layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold data, all as wide as the header."""
+    header, width = layout.names, len(layout.names)
+    first, has_begun = min(layout.places.values(), default=0), False
+    # Files joined end to end repeat their header. Numbers in its place are data.
+    can_repeat = not all(map(str.isdigit, header)) or header[0] == "0"
+    for line, row in rows:
+        if not (row and row[0].strip()) and not "".join(row).strip():
+            continue
         if len(row) != width:
-            filled = _trimmed(row)
-            if row[0].startswith(("#", "```")):
+            filled = trimmed(row)
+            if row[0].startswith(REMARKS) or ["", *filled] == header:
                 continue
             if len(filled) > width:
                 raise InputError(
-                    f"line {line} has {len(filled)} cells, and the header {width}; "
+                    f"line {line} has {len(filled)} cells, and the table {width} columns; "
                     "name every column, and quote a cell that holds the separator"
                 )
             row = (filled + [""] * width)[:width]
-        if row[first] == header[first] and _trimmed(row) == header:
-            continue  # Files joined end to end repeat their header.
-        if not lines and not "".join(row).strip("-: "):
-            continue  # The rule under a Markdown table's header.
-        for append, place in appenders:
-            append(row[place])
-        lines.append(line)
-        labels = labels[1], row[0]
-        if len(lines) > MAX_ROWS:
-            raise InputError(f"it has more than {MAX_ROWS:,} rows; keep only the rows needed")
-    if _loosely(labels[1]).rstrip(":") in _TOTALS and labels[0] != labels[1]:
-        lines, cells = lines[:-1], {name: column[:-1] for name, column in cells.items()}
-    if not lines:
-        raise InputError(f"there are no rows under the header on line {header_line}; add the data")
-    return cells, lines, delimiter
+        if can_repeat and row[first] == header[first] and trimmed(row) == header:
+            continue
+        if has_begun or "".join(row).strip("-: "):  # Not the rule under a Markdown header.
+            has_begun = True
+            yield line, row
 
 
-def read_sheet(
-    path: PathLike, wanted: Sequence[str], *, everything: bool = False, decimal: str | None = None
+def gather(
+    name: str, rows: Iterable[tuple[int, list[str]]], layout: Layout, spelling: Spelling
 ) -> Sheet:
-    if decimal is not None and decimal not in DECIMAL_MARKS:
-        raise InputError(f"`decimal` {quoted(decimal)}: it must be point or comma")
-    name = "standard input" if path == "-" else quoted(path, 200)
-    try:
-        return Sheet(name, *_parse(_text_of(path), wanted, everything), decimal)
-    except OSError as error:
-        raise InputError(f"can't read {name}: {error.strerror}; check the path") from error
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    """Cells are packed a block at a time: as Python strings they take four times the memory."""
+    pick, width = itemgetter(*layout.places.values()), len(layout.places)
+    data, lines, blocks, labels = _data(rows, layout), array("q"), [], ("", "")
+    while True:
+        block: list[Any] = []
+        for line, row in islice(data, 1 + _CELLS_IN_BLOCK // width):
+            block.append(pick(row))
+            lines.append(line)
+            labels = labels[1], row[0]
+        if not block:
+            break
+        check_size(rows=len(lines), columns=width)
+        blocks.append(np.array(block, dtype=np.dtypes.StringDType()).reshape(-1, width))
+    if loosely(labels[1]).rstrip(":") in _TOTALS and labels[0] != labels[1]:
+        lines.pop()
+    if not lines:
+        raise InputError(f"there are no rows under the header on line {layout.start}; add the data")
+    cells = np.concatenate(blocks)[: len(lines)]
+    columns = dict(zip(layout.places, cells.T, strict=True))
+    return Sheet(name, columns, lines, spelling, [f"{name}: {note}" for note in layout.notes])
+
+
+def _top(lines: Iterator[str]) -> list[str]:
+    top, size = [], 0
+    for line in islice(lines, HEADER_WITHIN):
+        top.append(line)
+        size += len(line)
+        if size > _TOP_CHARACTERS and len(top) > 3:
+            break
+    return top
+
+
+def read_text(path: PathLike, name: str, request: Request) -> Sheet:
+    with lines_of(path) as lines:
+        top = _top(lines)
+        layout = find_layout(top, request)
+        rows = _rows(chain(top[layout.start :], lines), layout.delimiter, layout.start)
+        return gather(name, rows, layout, Spelling(request.decimal, layout.delimiter))

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from rfasym.core.arguments import name_list
-from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.arrays import FloatArray
 from rfasym.core.errors import InputError
-from rfasym.io.columns import Columns, group_labels, open_columns
+from rfasym.io.columns import Columns, open_columns
+from rfasym.powerlaw.groups import group_labels, group_rows
 
 MAX_FITS = 10**4
 
@@ -23,7 +22,12 @@ class Curve(NamedTuple):
 
 
 def read_curves(
-    x: Any, y: Any, data: Any, by: str | Sequence[str] = (), decimal: str | None = None
+    x: Any,
+    y: Any,
+    data: Any,
+    by: str | Sequence[str] = (),
+    decimal: str | None = None,
+    header: bool = True,
 ) -> tuple[list[Curve], Columns]:
     """With the opened table, which can be read again."""
     if data is None:
@@ -33,10 +37,13 @@ def read_curves(
     y_names, by_names = _names(y), name_list(_names(by))
     if not isinstance(x, str) or not y_names:
         raise InputError("with data=, x and y name its columns; give their names")
-    source = open_columns(data, [x, *y_names, *by_names], decimal=decimal)
+    source = open_columns(data, [x, *y_names, *by_names], decimal=decimal, header=header)
     numbers = source.numbers([x, *y_names])
-    keys = {name: group_labels(source, name) for name in by_names}
-    groups = _groups(list(keys.values()), len(numbers[x]))
+    keys = {}
+    for name in by_names:
+        keys[name], notes = group_labels(source, name)
+        source.notes.extend(note for note in notes if note not in source.notes)
+    groups = group_rows(list(keys.values()), len(numbers[x]))
     if len(groups) * len(y_names) > MAX_FITS:
         raise InputError(
             f"`by` makes {len(groups):,} groups, over {MAX_FITS:,} fits; group by less"
@@ -53,14 +60,3 @@ def _names(given: Any) -> list[str]:
     if not all(isinstance(name, str) for name in names):
         raise InputError("with data=, y and by name its columns; give their names")
     return names
-
-
-def _groups(keys: list[Array], size: int) -> list[Array]:
-    """The rows of each group, in order of first appearance."""
-    if not keys:
-        return [np.arange(size)]
-    import pandas
-
-    frame = pandas.DataFrame(dict(enumerate(keys)))
-    number = frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
-    return np.split(np.argsort(number, kind="stable"), np.cumsum(np.bincount(number))[:-1])

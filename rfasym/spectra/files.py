@@ -45,4 +45,4 @@ def read_spectrum(source: Any, flat: Any, decimal: str | None) -> tuple[Eigenspa
     notes = (
         [f"the spectrum's other columns are ignored: {', '.join(ignored[:8])}"] if ignored else []
     )
-    return spectrum, notes + decimal_notes(decimal, table)
+    return spectrum, table.notes + notes + decimal_notes(decimal, table)

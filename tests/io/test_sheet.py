@@ -1,5 +1,6 @@
 import csv
 import io
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -7,15 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rfasym import InputError
-from rfasym.io import sheet
+from rfasym.io import streams
+from rfasym.io.columns import open_columns
+from rfasym.io.numerals import NotANumberError
 
 
 def read(tmp_path, content, names=("size", "loss"), **options):
     path = tmp_path / "data.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return [
-        column.tolist()
-        for column in sheet.read_sheet(path, names, **options).numbers(names).values()
+        column.tolist() for column in open_columns(path, names, **options).numbers(names).values()
     ]
 
 
@@ -98,6 +100,73 @@ def test_the_option_settles_an_ambiguous_mark(tmp_path):
     ("limit", "cause"), [("MAX_BYTES", "larger than"), ("MAX_ROWS", "more than 10 rows")]
 )
 def test_size_limits(limit, cause, tmp_path, monkeypatch):
-    monkeypatch.setattr(sheet, limit, 10)
+    monkeypatch.setattr(streams, limit, 10)
     with pytest.raises(InputError, match=cause):
         read(tmp_path, "size,loss\n" + "1,2\n" * 11)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"size" "loss"\n"a" 1000 0.5\n"b" 2000 0.25\n',
+        '"size","loss","remark"\n"1",1000,0.5,\n"2",2000,0.25,\n',
+        '"size","loss","remark"\n"1",1000,0.5,\n"2",2000,0.25,"x"\n',
+        '"size" "loss" "remark"\n"1" 1000 0.5 \n"2" 2000 0.25 \n',
+        '"size","loss"\n"1000","0.5",\n"2000","0.25",\n',
+        "size,loss\n1000,0.5,\n2000,0.25,\n",
+        "# size, loss\n1e3 0.5\n2e3 0.25\n",
+        "# size loss\n1e3,0.5\n2e3,0.25\n",
+        'A 5" title\n"run\n(name)",size,"loss\n"\na,1000,0.5\nb,2000,0.25\n',
+        "size;loss\n1k;50%\n0,002 M;25,0 %\n",
+    ],
+)
+def test_as_programs_write_it(content, tmp_path):
+    assert read(tmp_path, content) == [[1000, 2000], [0.5, 0.25]]
+
+
+def test_suffixes_are_exact_and_a_small_m_is_ambiguous(tmp_path):
+    assert read(tmp_path, "size,loss\n8.2M,47.43%\n") == [[8_200_000], [0.4743]]
+    with pytest.raises(InputError, match=r"line 2: '70m' .* ambiguous") as raised:
+        read(tmp_path, "size,loss\n70m,1\n")
+    assert not isinstance(raised.value, NotANumberError)
+    with pytest.raises(NotANumberError, match="line 3"):
+        read(tmp_path, "size,loss\n70m,1\nlarge,2\n")
+
+
+def test_a_very_wide_table(tmp_path):
+    values = np.random.default_rng(0).standard_normal((2, 5401))
+    names = [f"c{place}" for place in range(5401)]
+    np.savetxt(tmp_path / "a.csv", values, delimiter=",", header=",".join(names), comments="")
+    table = open_columns(tmp_path / "a.csv", ["c0"], everything=True)
+    np.testing.assert_array_equal(list(table.numbers(table.names).values()), values.T)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0.5,7,a\n1,2,b\n",
+        "0,5;7\n1;2\n",
+        "0,5\t7\n1,0\t2\n",
+        "# made on Monday\n  0.5   7\n  1   2\n",
+    ],
+)
+def test_a_file_with_no_header(content, tmp_path):
+    assert read(tmp_path, content, ("1", "2"), header=False) == [[0.5, 1], [7, 2]]
+    for names in (("size", "loss"), ("1", "2")):
+        with pytest.raises(InputError, match=r"no header.*`header=False`"):
+            read(tmp_path, content, names)
+    with pytest.raises(InputError, match="a number from 1 to"):
+        read(tmp_path, content, header=False)
+
+
+def test_memory_follows_the_columns_used(tmp_path):
+    def peak(others):
+        header = "size,loss" + "".join(f",c{place}" for place in range(others))
+        (tmp_path / "a.csv").write_text(header + ("\n1,2" + ",0.123456789" * others) * 10_000)
+        tracemalloc.start()
+        open_columns(tmp_path / "a.csv", ["size", "loss"])
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(20) < peak(0) + 10_000 * 20  # Under one byte for each cell left out.

@@ -1,0 +1,66 @@
+"""The groups of rows that `by` makes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError, quoted
+from rfasym.io.columns import Columns
+from rfasym.io.numerals import is_gap, is_numeral
+
+# From here on, a float is printed rounded.
+_LONG = 10**7
+# Three zeros after the point could be thousands.
+_WHOLE = re.compile(r"(-?\d{1,100})(?:\.0)?")
+# Versions and ids, in which a zero counts: 3.10 and 007. But 1.0 is 1, and 1e-1 is 0.1.
+_LIKE_A_NAME = re.compile(r"\d+|\d+\.\d*[1-9]0*")
+
+
+def _factorised(values: Array) -> tuple[Array, Array]:
+    """Each row's number among the distinct values, which come in order of first appearance."""
+    import pandas
+
+    codes, distinct = pandas.factorize(values, use_na_sentinel=False)
+    return codes, np.asarray(distinct)
+
+
+def group_labels(columns: Columns, name: str) -> tuple[Array, list[str]]:
+    """Numbers where they keep apart, and show, all that the cells do; otherwise text. And notes."""
+    codes, cells = _factorised(np.array(columns.text(name), dtype=object))
+    spellings = np.array([" ".join(cell.split()) for cell in cells], dtype=object)
+    filled = np.array([not is_gap(cell) for cell in spellings])
+    if not all(is_numeral(cell, suffixes=False) for cell in spellings[filled]):
+        return spellings[codes], []
+    try:
+        numbers = columns.numbers([name])[name]
+    except InputError:
+        return spellings[codes], []
+    values = numbers[np.unique(codes, return_index=True)[1]]
+    wholes = [_WHOLE.fullmatch(cell) for cell in spellings[filled]]
+    if all(wholes) and (abs(values) >= _LONG).any():
+        exact = [int(whole[1]) for whole in wholes if whole]
+        if not filled.all() or max(map(abs, exact)) >= 2**63:
+            return spellings[codes], []
+        values = np.array(exact, dtype=np.int64)
+    elif (abs(values[np.isfinite(values)]) > 2**53).any() and any(wholes):
+        return spellings[codes], []
+    first: dict[float, str] = {}
+    for value, cell in zip(values[filled].tolist(), spellings[filled], strict=True):
+        if _LIKE_A_NAME.fullmatch(cell) and (other := first.setdefault(value, cell)) != cell:
+            return spellings[codes], [
+                f"{quoted(other)} and {quoted(cell)} in {quoted(name)} are equal as numbers, but "
+                "are kept as two groups; spell them alike to join them"
+            ]
+    return values[codes], []
+
+
+def group_rows(keys: Sequence[Array], size: int) -> list[Array]:
+    """The rows of each group, in order of first appearance."""
+    if not keys:
+        return [np.arange(size)]
+    number = np.zeros(size, dtype=np.int64)
+    for key in keys:
+        number = _factorised(number * size + _factorised(key)[0])[0]
+    return np.split(np.argsort(number, kind="stable"), np.cumsum(np.bincount(number))[:-1])

@@ -1,0 +1,141 @@
+import datetime
+import gzip
+import json
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import rfasym
+from rfasym import InputError
+from rfasym.io import records, streams
+from rfasym.io.columns import open_columns
+
+CASES = Path(__file__).parents[1] / "cases"
+FRAME = pd.DataFrame({"n": [10, 20, 40], "loss": [1.234, np.nan, 0.25], "run": ["a", None, "c"]})
+WRITERS = {
+    "a.csv.gz": lambda frame, path: frame.to_csv(path),
+    "a.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "a.jsonl.gz": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "lines.json": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "records.json.gz": lambda frame, path: frame.to_json(path, orient="records"),
+    "columns.json": lambda frame, path: frame.to_json(path),
+    "index.json": lambda frame, path: frame.to_json(path, orient="index"),
+    "history.json": lambda frame, path: path.write_text(json.dumps({"h": frame.to_dict("list")})),
+    "a.xlsx": lambda frame, path: frame.to_excel(path, startrow=2),
+    "a.parquet": lambda frame, path: frame.set_axis(frame.index**2 % 7).to_parquet(path),
+    "a.npz": lambda frame, path: np.savez_compressed(
+        path, n=frame.n, loss=frame.loss, run=frame.run.fillna("").to_numpy(str), seed=3
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    ("file", "x", "y", "exponent"),
+    [
+        ("json-log.json", "step", "loss", -0.49999),
+        ("binary.xlsx", "n", "loss", -0.49999),
+        ("row-names.txt", "n", "err", -0.49999),
+        ("savetxt-header.txt", "n", "loss", -0.49999),
+        ("suffix.csv", "params", "loss", -0.1),
+    ],
+)
+def test_files_from_other_programs(file, x, y, exponent):
+    assert rfasym.fit(x, y, data=CASES / file).exponent == pytest.approx(exponent, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_columns(name, tmp_path):
+    WRITERS[name](FRAME, tmp_path / name)
+    table = open_columns(tmp_path / name, ["LOSS"], everything=True)
+    assert table.names == ["LOSS", "n", "run"]
+    np.testing.assert_array_equal(
+        list(table.numbers(["n", "LOSS"]).values()), FRAME.values.T[:2].astype(float)
+    )
+    assert table.text("run") == ["a", "", "c"]
+    with pytest.raises(InputError, match=f"{name}.*no column 'los'.*'loss'"):
+        open_columns(tmp_path / name, ["n", "los"])
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_file_cut_short_is_refused_in_one_line(name, tmp_path):
+    WRITERS[name](FRAME, path := tmp_path / name)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(InputError, match=f"^[^\n]*{name}[^\n]*$"):
+        open_columns(path, ["n", "loss"])
+
+
+@pytest.mark.parametrize(
+    "name", ["a.csv.gz", "a.jsonl.gz", "records.json.gz", "a.parquet", "a.npz"]
+)
+def test_limits_hold_for_the_unpacked_content(name, tmp_path, monkeypatch):
+    WRITERS[name](FRAME.iloc[[0] * 5000].set_axis([0] * 5000), path := tmp_path / name)
+    monkeypatch.setattr(streams, "MAX_BYTES", 20_000)
+    assert path.stat().st_size < 20_000
+    with pytest.raises(InputError, match="larger than"):
+        open_columns(path, ["n", "loss"])
+
+
+def test_the_limits_of_workbooks_and_documents(tmp_path, monkeypatch):
+    size = (CASES / "binary.xlsx").stat().st_size
+    (tmp_path / "a.json.gz").write_bytes(gzip.compress(b"[\n" + b"{},\n" * 100 + b"{}]"))
+    monkeypatch.setattr(streams, "MAX_BYTES", size + 1)
+    monkeypatch.setattr(records, "MAX_DOCUMENT", 100)
+    for path in (CASES / "binary.xlsx", tmp_path / "a.json.gz"):
+        with pytest.raises(InputError, match="larger than"):
+            open_columns(path, ["n"])
+
+
+@pytest.mark.parametrize(("name", "module"), [("a.xlsx", "openpyxl"), ("a.pq", "pyarrow.parquet")])
+def test_a_missing_reader_is_named(name, module, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(InputError, match=f"pip install {module.split('.')[0]},"):
+        open_columns(name, ["n"])
+
+
+def test_nothing_is_unpickled(tmp_path):
+    class Marker:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    np.savez(tmp_path / "a.npz", n=[1, 2], loss=np.array([Marker(), 1]))
+    (tmp_path / "b.npz").write_bytes(pickle.dumps(Marker()))
+    for name, cause in (("a.npz", "'loss' is pickled"), ("b.npz", "not a whole .npz")):
+        with pytest.raises(InputError, match=cause):
+            open_columns(tmp_path / name, ["n", "loss"])
+    assert open_columns(tmp_path / "a.npz", ["n"]).text("n") == ["1", "2"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_matrix_is_numbered_columns(tmp_path):
+    np.savez(tmp_path / "a.npz", X=[[1, 2], [3, 4]], y=[[5], [6]])
+    assert open_columns(tmp_path / "a.npz", ["y"], everything=True).names == ["y", "X_1", "X_2"]
+    assert open_columns(tmp_path / "a.npz", ["X_2"]).text("X_2") == ["2", "4"]
+
+
+def test_a_log_whose_records_differ(tmp_path):
+    log = [{"step": 1, "loss": 3}, {"step": 1, "eval": {"loss": 2}}, {"step": 2, "loss": 1}]
+    (path := tmp_path / "a.json").write_text(json.dumps({"args": [{"step": 0}], "log": log}))
+    found = open_columns(path, ["step", "eval.loss"]).numbers(["eval.loss"])
+    np.testing.assert_array_equal(found["eval.loss"], [np.nan, 2, np.nan])
+    path.write_text(json.dumps({"train": log, "valid": log}))
+    with pytest.raises(InputError, match="'train' and 'valid' each hold"):
+        open_columns(path, ["step", "loss"])
+
+
+def test_a_workbook_as_people_keep_it(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me", "first"])
+    tab = book.create_sheet("runs")
+    rows = [["Results"], [], ["run", "time", "loss"], ["a", datetime.timedelta(hours=30), 1.234]]
+    for row in [*rows, ["b", 7, "=1+1"], ["Total", 9, 9]]:
+        tab.append(row)
+    book.save(tmp_path / "a.xlsx")
+    table = open_columns(tmp_path / "a.xlsx", ["time", "loss"], decimal="comma")
+    found = table.numbers(["time", "loss"])
+    np.testing.assert_array_equal(list(found.values()), [[108_000, 7], [1.234, np.nan]])
+    assert ["seconds" in table.notes[0], "'runs'" in table.notes[1]] == [True, True]
