@@ -11,7 +11,7 @@ from rfasym.core.grid import Numbers
 from rfasym.theory.setting import Setting
 from rfasym.theory.stationary import parse_q, stationary_record
 
-_MAX_POINTS = 10**4
+_MAX_POINTS = 10**6
 
 
 def stationary(
@@ -27,6 +27,7 @@ def stationary(
     """The stationary point (m₁,m₂) of (22), g₀ and its gradient in q, to 1e-10.
 
     They are continued from ξ = i∞, which fixes the branch. Each is given as `_re` and `_im`.
+    At a real ξ, (m1_im + m2_im)/π is the density of the block matrix's eigenvalues, divided by d.
 
     Args:
         q: (s₁, s₂, t₁, t₂, p) of Definition 1.

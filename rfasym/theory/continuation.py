@@ -1,4 +1,4 @@
-"""The stationary point of (22) at any q, followed down a vertical line from ξ = i∞.
+"""One stationary point of (22), followed in 120 digits down a vertical line from ξ = i∞.
 
 It uses the bracket's derivatives and nothing of the curve, so it checks the fast solver's branch.
 """
