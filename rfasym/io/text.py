@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from rfasym.core.arrays import Array
 from rfasym.core.record import Record
+from rfasym.io.cells import blocks
 
 _SHOWN_DIGITS = 7
 _SYMBOLS = {"−": "-", "√": "sqrt ", "∞": "inf", "≪": "<<", "≥": ">=", "≤": "<=", "⋆": "_star"}
@@ -68,35 +70,36 @@ def _shown(value: Any, digits: int | None) -> str:
 
 def _reading_order(table: Record) -> list[str]:
     """Files keep the order in which releases added the columns; people get a better one."""
-    return sorted(table, key=lambda name: (name not in table.parameters, name == "status"))
+    return sorted(table.columns, key=lambda name: (name not in table.parameters, name == "status"))
 
 
-def _cells(table: Record, most_rows: int | None) -> dict[str, list[str]]:
-    rows, cut = np.arange(len(table)), most_rows is not None and len(table) > most_rows
-    half = (most_rows or 0) // 2
-    rows = np.r_[rows[:half], rows[-half:]] if cut else rows
-    cells = {
-        printable(name): [_shown(value, table.digits) for value in table[name].flat[rows].tolist()]
-        for name in _reading_order(table)
-    }
-    if cut:
-        for column in cells.values():
-            column.insert(half, "…")
-    return cells
+def _cells(table: Record, name: str, most_rows: int | None) -> Iterator[str]:
+    def spell(values: Array) -> list[str]:
+        return [_shown(value, table.digits) for value in values.tolist()]
+
+    if most_rows is None or len(table) <= most_rows:
+        return chain.from_iterable(blocks(table[name], spell))
+    half, values = most_rows // 2, table[name].flat
+    return chain(spell(values[:half]), ["…"], spell(values[len(table) - half :]))
+
+
+def _padded(table: Record, name: str, most_rows: int | None) -> Iterator[str]:
+    """The cells are spelt twice, first for their width, so that none need be kept."""
+
+    def column() -> Iterator[str]:
+        return chain([printable(name)], _cells(table, name, most_rows))
+
+    pad = str.ljust if isinstance(table[name].flat[0], str) else str.rjust
+    return map(pad, column(), repeat(max(map(len, column()))))
 
 
 def aligned(table: Record, most_rows: int | None = None) -> Iterator[str]:
     """Lines of aligned columns. Parameters that never change stand once, above them."""
-    cells = _cells(table, most_rows)
     fixed = [name for name in table.parameters if len(table) > 1 and _is_constant(table[name])]
     if fixed:
-        yield ", ".join(f"{printable(name)} = {cells.pop(printable(name))[0]}" for name in fixed)
-    columns = []
-    for name, column in cells.items():
-        width = max(map(len, [name, *column]))
-        is_text = name in table and isinstance(table[name].flat[0], str)
-        columns.append([c.ljust(width) if is_text else c.rjust(width) for c in [name, *column]])
-    for row in zip(*columns, strict=True):
+        yield ", ".join(f"{printable(name)} = {next(_cells(table, name, 2))}" for name in fixed)
+    names = [name for name in _reading_order(table) if name not in fixed]
+    for row in zip(*(_padded(table, name, most_rows) for name in names), strict=True):
         yield "  ".join(row).rstrip()
 
 
@@ -110,7 +113,7 @@ def as_html(table: Record, most_rows: int) -> str:
     def row(tag: str, cells: Any) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    cells = _cells(table, most_rows)
+    cells = {printable(name): _cells(table, name, most_rows) for name in _reading_order(table)}
     body = "".join(row("td", line) for line in zip(*cells.values(), strict=True))
     notes = "".join(f"<p>{escape(note)}</p>" for note in table.notes)
     # The classes keep a notebook from typesetting a user's dollar signs.

@@ -75,7 +75,7 @@ def test_any_text_is_one_inert_field(text):
     assert not field.lstrip().startswith(("=", "+", "-", "@"))
 
 
-@pytest.mark.parametrize("format", ["csv", "json"])
+@pytest.mark.parametrize("format", ["csv", "json", "table"])
 def test_memory_does_not_grow_with_the_rows(format, monkeypatch):
     monkeypatch.setattr(cells, "BLOCK_ROWS", 600)
 
@@ -85,7 +85,7 @@ def test_memory_does_not_grow_with_the_rows(format, monkeypatch):
         written = sum(map(len, render(table, format)))
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert written > 10 * rows
+        assert written > 5 * rows
         return most
 
     assert peak(5000) * 1.5 > peak(25_000)

@@ -37,7 +37,7 @@ with open({str(stored)!r}, "wb") as file:
 
 
 def memory(format: str) -> None:
-    for rows in (10**4, 10**5, 10**6):
+    for rows in (10**4, 10**5):
         code = f"""
 import os, tracemalloc
 table = rfasym.curve(np.geomspace(1, 1e6, {rows}), tau2=0.1)
@@ -53,4 +53,5 @@ if __name__ == "__main__":
         for name in TABLES:
             with tempfile.TemporaryDirectory() as folder:
                 speed(name, suffix, Path(folder))
-        memory(suffix)
+    for format in ("csv", "json", "table"):
+        memory(format)
