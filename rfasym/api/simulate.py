@@ -1,28 +1,38 @@
-"""`simulate`: U, T, A and R of the exact problem at finite d."""
+"""`simulate`: U, T, A and R of the exact problem, on the sphere or for a finite spectrum."""
 
-from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from rfasym.activations.function import Spec, resolve
 from rfasym.api.curve import curve
 from rfasym.api.lagrangian import lagrangian
+from rfasym.api.predict import predict
 from rfasym.api.table import Table, as_table
-from rfasym.core.arguments import ball_arguments, require, signal_argument
-from rfasym.core.arrays import Array
-from rfasym.core.errors import InputError
-from rfasym.core.grid import Numbers, make_grid
-from rfasym.core.parameters import declared
-from rfasym.finite.answers import Questions
-from rfasym.finite.on_sphere import Sphere, simulate_sphere
+from rfasym.core.arguments import signal_argument
+from rfasym.core.grid import Numbers
+from rfasym.finite.choice import is_sphere, spectrum_sizes, sphere_sizes
+from rfasym.finite.on_spectrum import Spectra, simulate_spectrum
+from rfasym.finite.on_sphere import Sphere, Theories, simulate_sphere
+from rfasym.finite.request import Request, fit_arguments
 from rfasym.io.atomic import PathLike
-from rfasym.montecarlo.settings import MAX_ROWS, plan_of
+from rfasym.montecarlo.settings import plan_of
+from rfasym.spectra.choice import choose_spectrum
+from rfasym.spectra.files import as_record
+from rfasym.spectra.power import power_law
 
 
 def simulate(
     *,
-    d: Numbers,
-    N: Numbers,
-    n: Numbers,
+    d: Numbers | None = None,
+    N: Numbers | None = None,
+    n: Numbers | None = None,
+    psi1: Numbers | None = None,
+    psi2: Numbers | None = None,
+    spectrum: Any = None,
+    decimal: str | None = None,
+    decay: Numbers | None = None,
+    target_decay: Numbers | None = None,
+    size: Numbers | None = None,
     tau2: Numbers = 0.0,
     signal: Numbers | None = None,
     target: Spec | None = None,
@@ -41,58 +51,66 @@ def simulate(
     scheduler: str | None = None,
     checkpoint: PathLike | None = None,
 ) -> Table:
-    """Means of A, R, T and U, each with `_stderr`, over random instances on the sphere.
+    """Means of A, R, T and U, each with `_stderr`, over random instances.
 
-    The population risk is exact, and U and T are global maxima. `samples["U"]` holds each
-    repetition's values along its first axis. `infeasible` counts the repetitions in which T does
-    not exist; T averages the others. Arguments not listed here are `curve`'s.
+    The model is `curve`'s at a given `d`, or `predict`'s for a finite spectrum with whole
+    multiplicities. The population risk is exact, and U and T are global maxima. Arguments not
+    listed here are those functions'.
 
     Args:
         d: The input dimension.
-        N: The number of features.
+        N: The number of features. With a spectrum the default is inf, the kernel itself.
         n: The number of samples.
+        psi1: N/d, in place of `N`. The table shows the rounded count.
+        psi2: n/d, in place of `n`, likewise.
+        spectrum: In place of `d`; or give `decay`, `target_decay` and `size`.
         centre: Subtract μ₀ from the activation. Without it U grows like √d.
+        ridge: "optimal" takes the optimum of `curve`'s limit, or of `predict`, for all instances.
         alpha: The ball is alpha times each instance's own A. Default 1.5.
-        lam: Add the Lagrangians (20) and (21) at this multiplier, their norms and their edges.
-        details: Add `train_error`, `variance` and `R_best`.
-        compare: Add each quantity's `_theory`, and its `_gap` from it in standard errors. The
-            theory needs n ≪ d²/2; other rows have the status `beyond_limit`.
+        lam: On the sphere, add the Lagrangians (20) and (21) at this multiplier, their norms and
+            their edges.
+        details: Add `train_error`, `variance`, `R_best` and `R_least`.
+        compare: Add each quantity's `_theory`, and its `_gap` from it in standard errors. On the
+            sphere that is the limit, which needs n ≪ d²/2; other rows have the status
+            `beyond_limit`. `A_at_d`, `R_at_d`, `T_at_d` and `U_at_d` are `curve` at this `d`.
         reps: The number of instances.
-        seed: An instance depends only on the seed, its index and its size.
+        seed: An instance depends only on the seed, its index, its model and its size.
         jobs: Local worker processes.
         scheduler: The address of a Dask scheduler, in place of `jobs`.
         checkpoint: A file that keeps finished repetitions, to resume or extend the run.
+
+    Returns:
+        The parameters, the means, `infeasible` and `status`. `infeasible` counts the repetitions
+        in which T does not exist; T averages the others. `samples["U"]` holds each repetition's
+        values along its first axis.
+
+    Raises:
+        InputError: For bad input, and for sizes that memory or float64 can't hold.
     """
     plan = plan_of("simulate", reps, seed, jobs, scheduler, checkpoint)
-    numbers = {"d": d, "N": N, "n": n, "tau2": tau2, **signal_argument(signal, target)}
-    numbers["ridge"] = ridge
-    numbers["max_train_error"] = error = declared("max_train_error").numbers(max_train_error)
-    require(d=d, N=N, n=n, tau2=tau2, ridge=ridge)
-    grid = make_grid(numbers | ball_arguments(alpha, ball) | {"lam": lam}, limit=MAX_ROWS)
-    asked = Questions(
-        ridge=grid["ridge"],
-        ball=grid["alpha" if ball is None else "ball"],
-        ball_is_relative=ball is None,
-        max_train_error=None if error is None else grid["max_train_error"],
-        lam=None if lam is None else grid["lam"],
-        details=details,
+    fit = fit_arguments(ridge, max_train_error, alpha, ball)
+    law = {"decay": decay, "target_decay": target_decay, "size": size}
+    of_sphere: dict[str, Any] = {
+        "d": d,
+        "psi1": psi1,
+        "psi2": psi2,
+        "signal": signal,
+        "target": target,
+    }
+    of_sphere |= {"activation": activation, "centre": centre, "lam": lam}
+    if not is_sphere(of_sphere, {"spectrum": spectrum, **law, "decimal": decimal}):
+        chosen = choose_spectrum(spectrum, None, decimal, decay, target_decay, size)
+        numbers = chosen.power_law | spectrum_sizes(N, n, tau2) | fit
+        spectra = Spectra(chosen.spectrum, power_law, chosen.names, chosen.notes)
+        theory = partial(predict, spectrum=chosen.spectrum and as_record(chosen.spectrum))
+        return as_table(
+            simulate_spectrum(spectra, Request.of(numbers, details, compare, plan), theory)
+        )
+    numbers = sphere_sizes(d, N, n, psi1, psi2, tau2) | signal_argument(signal, target) | fit
+    request = Request.of(numbers | {"lam": lam}, details, compare, plan)
+    labels = None if target is None else resolve(target, "target")
+    theories = Theories(
+        partial(curve, activation=activation, target=target),
+        partial(lagrangian, activation=activation),
     )
-    model = Sphere(
-        resolve(activation), None if target is None else resolve(target, "target"), centre
-    )
-    theories = _theories(grid, asked, activation, target) if compare else []
-    return as_table(simulate_sphere(model, grid, asked, plan, theories))
-
-
-def _theories(
-    grid: Mapping[str, Array], asked: Questions, activation: Spec, target: Spec | None
-) -> list[Table]:
-    model: dict[str, Any] = {"psi1": grid["N"] / grid["d"], "psi2": grid["n"] / grid["d"]}
-    model |= {"tau2": grid["tau2"], "activation": activation}
-    model |= {"signal": grid["signal"]} if target is None else {"target": target}
-    fit: dict[str, Any] = {"alpha" if asked.ball_is_relative else "ball": asked.ball}
-    fit["max_train_error"] = "fit" if asked.max_train_error is None else asked.max_train_error
-    tables = [curve(**model, **fit, ridge=asked.ridge, details=asked.details)]
-    if asked.lam is not None and target is not None:
-        raise InputError("`compare` has no Lagrangians for `target`; drop `lam` or `compare`")
-    return tables if asked.lam is None else [*tables, lagrangian(asked.lam, **model)]
+    return as_table(simulate_sphere(Sphere(resolve(activation), labels, centre), request, theories))

@@ -89,6 +89,8 @@ COLUMNS = {
     "skipped": Column("the number of rows that are empty or not positive"),
     # Monte Carlo
     "infeasible": Column("the number of repetitions in which T does not exist"),
+    **{f"{name}_at_d": Column(f"the theory's {name} at this dimension",
+                              rf"$\mathcal{{{name}}}$ at this $d$") for name in "ARTU"},
     "deficient": Column("the number of draws whose features lack full rank"),
     "frk_share": Column("the share of draws in which (FRK) holds"),
     "cov_share": Column("the share of draws in which (COV) holds"),

@@ -153,6 +153,7 @@ PARAMETERS = {
 # fmt: on
 
 _MAP_ACTIVATION = {"help": "Of network and ntk.", "default": "tanh"}
+_NO_DEFAULT = {"default": None, "default_text": ""}
 _ALL_CORES = {"default": None, "default_text": f"the cores, up to {MOST_DEFAULT_JOBS}"}
 _BY_MAP = "; ".join(["{}", *(f"{kind} {d}" for kind, d in INPUTS_OF_MAP.items())])
 
@@ -178,9 +179,16 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
     },
     "stationary": {"psi1": {"help": "Features per dimension, N/d; finite.", "default": None}},
     "simulate": {
-        "ridge": {"word": None},
+        "N": {
+            "domain": _SIZE._replace(wanted=f"{_SIZE.wanted}, or inf", infinite=True),
+            "default_text": "inf with a spectrum",
+        },
+        "psi1": {"help": "N/d, in place of `N`.", "domain": POSITIVE, **_NO_DEFAULT},
+        "psi2": {"help": "n/d, in place of `n`."},
+        "size": _NO_DEFAULT,
+        "ridge": {"word": ("optimal", "takes the theory's optimum")},
         "lam": {"help": "Add the Lagrangians at this multiplier, with their norms and edges."},
-        "details": {"help": "Add train_error, variance and R_best."},
+        "details": {"help": "Add train_error, variance, R_best and R_least."},
     },
     "noise": {
         "tau2": {"default": 1.0},

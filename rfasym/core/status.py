@@ -41,9 +41,13 @@ class Status(Enum):
         "Lagrangian of T lacks any"
     )
     no_theory = "the theory has no value for some simulated quantity here"
+    no_theory_at_d = (
+        "the theory at this d has no value for some simulated quantity here; it needs a centred "
+        "activation"
+    )
     ill_conditioned = (
-        "the fit or the ball is so large that float64 can't give the risks; raise `d` or `ridge`, "
-        "or shrink the ball"
+        "the fit or the ball is so large that float64 can't give the risks; raise `ridge`, shrink "
+        "the ball, or on the sphere raise `d`"
     )
     one_draw = "a mean of one repetition has no standard error; raise `reps`"
     dual_bound = "in some repetitions T is the dual upper bound, which no single point attains"
@@ -77,7 +81,7 @@ class Status(Enum):
     )
     beyond_limit = (
         "n is over a quarter of d²/2, and the theory is a limit for n ≪ d²/2, so it may be far "
-        "off; raise `d`"
+        "off; compare with A_at_d, R_at_d, T_at_d and U_at_d, or raise `d`"
     )
     no_best_interpolator = (
         "the ball holds no exact interpolator, so R_best does not exist; nor does edge_T, if "
@@ -125,6 +129,12 @@ def labels(bits: Array) -> Array:
 
 # Where the usual remedy is not one that the command offers.
 _IN_COMMAND = {
+    **{
+        ("simulate", code): (
+            f"fewer than 10 directions carry {name}, so {name}_theory is only an upper estimate"
+        )
+        for name, code in (("T", Status.few_directions_T), ("U", Status.few_directions_U))
+    },
     ("noise", Status.heavy_tail): (
         "a few draws carry the sum, so distrust the mean and its error; use noise_median"
     ),

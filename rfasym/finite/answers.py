@@ -21,6 +21,8 @@ class Questions(NamedTuple):
     """None allows the fit's own."""
     lam: Array | None = None
     details: bool = False
+    least: bool = False
+    """Whether R_least takes work of its own. With no training error it is R_best."""
 
     def take(self, rows: Array) -> "Questions":
         return Questions._make(
@@ -50,6 +52,10 @@ class Duals(NamedTuple):
     edge_T: Array
 
 
+class Least(NamedTuple):
+    R_least: Array
+
+
 class Flags(NamedTuple):
     rank_deficient: Array
     no_interpolator: Array
@@ -63,12 +69,13 @@ class Answers(NamedTuple):
     main: Main
     details: Details | None
     duals: Duals | None
+    least: Least | None
     flags: Flags
 
     @staticmethod
     def count(asked: Questions) -> int:
         optional = Details._fields * asked.details + Duals._fields * (asked.lam is not None)
-        return len(Main._fields + optional + Flags._fields)
+        return len(Main._fields + optional + Least._fields * asked.least + Flags._fields)
 
     @classmethod
     def of(cls, asked: Questions, columns: Iterator[Array]) -> "Answers":
@@ -77,6 +84,7 @@ class Answers(NamedTuple):
             Main(*islice(columns, len(Main._fields))),
             Details(*islice(columns, len(Details._fields))) if asked.details else None,
             None if asked.lam is None else Duals(*islice(columns, len(Duals._fields))),
+            Least(next(columns)) if asked.least else None,
             Flags(*columns),
         )
 
@@ -84,40 +92,62 @@ class Answers(NamedTuple):
         return [column for part in self if part for column in part]
 
     def quantities(self) -> dict[str, Array]:
-        parts = [part for part in (self.main, self.details, self.duals) if part is not None]
+        least = self.least or (self.details and Least(self.details.R_best))
+        parts = [part for part in (self.main, self.details, self.duals, least) if part is not None]
         return {name: column for part in parts for name, column in part._asdict().items()}
 
 
-def answer(problem: Problem, psi1: float, asked: Questions) -> Answers:
-    """Norms are reported as psi1·‖a‖²."""
-    fits = [problem.fit(psi1 * ridge) for ridge in asked.ridge]
+def _limits(problem: Problem, psi1: float, asked: Questions, unit: float) -> tuple[Array, ...]:
+    """The fits' norms, risks and errors, the squared radii and the allowed errors."""
+    fits = [problem.fit(psi1 * ridge) for ridge in asked.ridge.tolist()]
     norm_sq, risk, error = np.array([fit[1:] for fit in fits]).T
-    radii_sq = asked.ball * norm_sq if asked.ball_is_relative else asked.ball / psi1
-    worst, only_bound = risk.copy(), np.zeros(len(fits))
-    # No other point has both so small a norm and so small an error as the fit.
-    rest = (radii_sq != norm_sq) | (asked.max_train_error is not None)
-    allowed = error if asked.max_train_error is None else asked.max_train_error
+    radii_sq = asked.ball * norm_sq if asked.ball_is_relative else asked.ball / (psi1 * unit)
+    with np.errstate(over="ignore"):  # An infinite error allows everything, as so large a one does.
+        allowed = error if asked.max_train_error is None else asked.max_train_error / unit
+    return norm_sq, risk, error, radii_sq, allowed
+
+
+def _beside_the_fit(asked: Questions, norm_sq: Array, radii_sq: Array) -> Array:
+    """No other point has both so small a norm and so small an error as the fit."""
+    return np.asarray((radii_sq != norm_sq) | (asked.max_train_error is not None))
+
+
+def least_risk(problem: Problem, psi1: float, asked: Questions, unit: float) -> Array:
+    norm_sq, least, _, radii_sq, allowed = _limits(problem, psi1, asked, unit)
+    rest = _beside_the_fit(asked, norm_sq, radii_sq)
+    least[rest] = problem.least_within(radii_sq[rest], allowed[rest])
+    return unit * least
+
+
+def answer(problem: Problem, psi1: float, asked: Questions, unit: float = 1.0) -> Answers:
+    """Risks are reported as `unit` times the problem's, and norms as unit·psi1·‖a‖²."""
+    norm_sq, risk, error, radii_sq, allowed = _limits(problem, psi1, asked, unit)
+    worst, only_bound = risk.copy(), np.zeros(len(risk))
+    rest = _beside_the_fit(asked, norm_sq, radii_sq)
     worst[rest], only_bound[rest] = problem.worst_within(radii_sq[rest], allowed[rest])
-    main = Main(psi1 * norm_sq, risk, worst, np.array(problem.uniform(radii_sq.tolist())))
+    uniform = np.array(problem.uniform(radii_sq.tolist()))
+    main = Main(unit * psi1 * norm_sq, unit * risk, unit * worst, unit * uniform)
     flags = Flags(
-        rank_deficient=np.full(len(fits), not problem.design.has_full_rank),
-        no_interpolator=np.full(len(fits), problem.fit().train_error > 0),
+        rank_deficient=np.full(len(risk), not problem.design.has_full_rank),
+        no_interpolator=np.full(len(risk), problem.fit().train_error > 0),
         dual_bound=only_bound,
         ill_conditioned=problem.is_in_doubt(norm_sq, risk) | problem.is_in_doubt(radii_sq, worst),
     )
     details = None
     if asked.details:
-        sensitivity = problem.design.noise_sensitivity
-        by_ridge = {each: sensitivity(problem.risk.matrix, psi1 * each) for each in {*asked.ridge}}
-        variance = np.array([by_ridge[ridge] for ridge in asked.ridge])
-        details = Details(error, variance, problem.best_interpolator(radii_sq.tolist()))
-    return Answers(
-        main, details, None if asked.lam is None else _duals(problem, psi1, asked.lam), flags
-    )
+        sensitivity, ridges = problem.design.noise_sensitivity, asked.ridge.tolist()
+        by_ridge = {each: sensitivity(problem.risk.matrix, psi1 * each) for each in {*ridges}}
+        variance = np.array([by_ridge[ridge] for ridge in ridges])
+        best = problem.best_interpolator(radii_sq.tolist())
+        details = Details(unit * error, variance, unit * best)
+    duals = None if asked.lam is None else _duals(problem, psi1, asked.lam, unit)
+    least = Least(least_risk(problem, psi1, asked, unit)) if asked.least else None
+    return Answers(main, details, duals, least, flags)
 
 
-def _duals(problem: Problem, psi1: float, lams: Array) -> Duals:
+def _duals(problem: Problem, psi1: float, lams: Array, unit: float) -> Duals:
+    multipliers = [psi1 * lam for lam in lams.tolist()]
     found = [
-        (*problem.uniform_dual(each), *problem.interpolator_dual(each)) for each in psi1 * lams
+        (*problem.uniform_dual(each), *problem.interpolator_dual(each)) for each in multipliers
     ]
-    return Duals(*(np.array(found) * ([1, psi1, 1 / psi1] * 2)).T)
+    return Duals(*(np.array(found) * ([unit, unit * psi1, 1 / psi1] * 2)).T)

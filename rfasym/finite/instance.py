@@ -7,8 +7,9 @@ import numpy as np
 from rfasym.activations.function import Function
 from rfasym.finite.design import Design
 from rfasym.finite.problem import Problem
-from rfasym.finite.sphere import FeatureMoments, expand, sample_directions
+from rfasym.finite.sphere import FeatureMoments, Series, expand, sample_directions
 from rfasym.finite.trust_region import Quadratic
+from rfasym.finite.units import unit_of
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.workers import stream
 
@@ -28,8 +29,12 @@ class Population:
     ) -> None:
         self.d, self.activation, self.shift = d, activation, shift
         self.target, self.target_shift = target, target_shift
-        self.moments = FeatureMoments(expand(activation, shift, d))
+        series = expand(activation, shift, d)
+        self.unit = unit_of(series.second_moment)
+        in_units = series.coefficients / math.sqrt(self.unit), series.second_moment / self.unit
+        self.moments = FeatureMoments(Series(d, *in_units))
         self.target_series = expand(target, target_shift, d)
+        self.target_moment = self.target_series.second_moment
 
     def draw(self, seed: np.random.SeedSequence, N: int, n: int) -> "Instance":
         require_memory(self.d, N, n, 1)
@@ -41,13 +46,15 @@ class Instance:
 
     def __init__(self, population: Population, N: int, n: int, rng: np.random.Generator) -> None:
         d = population.d
-        self.psi1 = N / d
+        self.psi1 = N / d / population.unit
         self.theta = sample_directions(rng, N, d)
         self.x = math.sqrt(d) * sample_directions(rng, n, d)
         self._noise = rng.standard_normal(n)
         self._clean = population.target(self.x[:, 0]) - population.target_shift
-        self._target_moment = population.target_series.second_moment
-        self.design = Design(population.activation(self.x @ self.theta.T) - population.shift)
+        self._target_moment = population.target_moment
+        features = population.activation(self.x @ self.theta.T) - population.shift
+        features /= math.sqrt(population.unit)
+        self.design = Design(features)
         self._omega = population.moments.lower_triangle(self.theta)
         self._moment_error = population.moments.series.moment_error
         self._v = population.moments.series.moment_with(population.target_series, self.theta[:, 0])

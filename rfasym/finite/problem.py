@@ -90,22 +90,32 @@ class Problem:
         self, radii_sq: FloatArray, errors: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         """T at each ball and training error (NaN for none), and where it is only a bound."""
+        return self._within(1, radii_sq, errors)
+
+    def least_within(self, radii_sq: FloatArray, errors: FloatArray) -> FloatArray:
+        """R_least, or NaN. This problem is convex, so its dual is exact."""
+        return np.maximum(-self._within(-1, radii_sq, errors)[0], 0)
+
+    def _within(
+        self, sign: int, radii_sq: FloatArray, errors: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """The maxima of sign·R, and where each is only a bound."""
         least = self.fit().train_error
         values, only_bound = np.full(len(errors), np.nan), np.zeros(len(errors))
         at_least = abs(errors - least) <= _SAME_ERROR * least
         if at_least.any():
-            values[at_least] = self._over_best_fits(
-                self.among_best_fits, radii_sq[at_least].tolist()
-            )
+            objective = self.among_best_fits if sign > 0 else -self.among_best_fits
+            values[at_least] = self._over_best_fits(objective, radii_sq[at_least].tolist())
         for row in np.flatnonzero(~at_least & (errors > least)):
-            values[row], only_bound[row] = self._near(radii_sq[row], errors[row])
+            objective = self.risk if sign > 0 else -self.risk
+            values[row], only_bound[row] = self._near(objective, radii_sq[row], errors[row])
         return values, only_bound
 
-    def _near(self, radius_sq: float, error: float) -> tuple[float, bool]:
-        """The dual minimum over η of max [R − η(R̂ − e)]: the maximum itself, if R̂ = e there."""
+    def _near(self, objective: Quadratic, radius_sq: float, error: float) -> tuple[float, bool]:
+        """The dual minimum over η of max [objective − η(R̂ − e)], which is exact if R̂ = e there."""
 
         def at(eta: float) -> Maximum:
-            return self.risk.minus(eta, self.train_error).maximise([radius_sq])[0]
+            return objective.minus(eta, self.train_error).maximise([radius_sq])[0]
 
         def overshoot(log_eta: float) -> float:
             return self._error_of(at(math.exp(log_eta)).point) - error
@@ -117,7 +127,7 @@ class Problem:
             closest = (-self.train_error).maximise([radius_sq])[0]
             if self._error_of(closest.point) > error * (1 - _SAME_ERROR):
                 reachable = self._error_of(closest.point) <= error * (1 + _SAME_ERROR)
-                return self.risk(closest.point) if reachable else np.nan, False
+                return objective(closest.point) if reachable else np.nan, False
         low, high = -1.5, 1.5
         while high < 25 and overshoot(high) > 0:
             low, high = high, high + 3

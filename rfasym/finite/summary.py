@@ -1,16 +1,17 @@
 """From the repetitions' answers to means, errors and statuses."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rfasym.core import status
 from rfasym.core.arrays import Array
+from rfasym.core.record import Record
 from rfasym.core.status import Status
-from rfasym.finite.answers import Answers, Flags
-from rfasym.finite.simulation import Simulation
-from rfasym.montecarlo.statistics import heavy_by_size, mean_and_stderr
+from rfasym.finite.answers import Answers, Flags, Questions
+from rfasym.finite.comparison import source_of
+from rfasym.montecarlo.statistics import mean_and_stderr
 
 _FREE_OF_THE_FITS_RISK = {"A", "U", "train_error", "lagrangian_U", "norm_U", "edge_U"}
 
@@ -36,18 +37,30 @@ class Summary(NamedTuple):
     samples: dict[str, Array]
 
 
-def summarise(task: Simulation, found: Answers, theory: Mapping[str, Array] | None) -> Summary:
-    """`theory` has a column for each of the quantities."""
+def _mean_and_stderr(draws: Array) -> tuple[Array, Array]:
+    """In units of the largest draw, since squares may leave float64's range."""
+    _, exponent = np.frexp(np.max(abs(draws), axis=0, where=np.isfinite(draws), initial=0))
+    mean, stderr = mean_and_stderr(np.ldexp(draws, -exponent))
+    return np.ldexp(mean, exponent), np.ldexp(stderr, exponent)
+
+
+def summarise(
+    asked: Questions, found: Answers, theories: Sequence[Record], is_heavy: Callable[[Array], Array]
+) -> Summary:
+    """`is_heavy` takes where rank was lost, and gives where a ridgeless fit has no variance."""
     flags, missing = Flags._make(np.any(found.flags, axis=1)), np.isnan(found.main.T)
-    summary = Summary({}, _codes(task, found, flags), found.quantities())
+    summary = Summary(
+        {}, _codes(asked, found, flags, is_heavy(flags.rank_deficient)), found.quantities()
+    )
     columns, codes, samples = summary
     for name, draws in samples.items():
-        blank = _uncounted_gaps(draws, missing if name in ("T", "R_best") else False)
+        blank = _uncounted_gaps(draws, missing if name in ("T", "R_best", "R_least") else False)
         if name not in _FREE_OF_THE_FITS_RISK:
             samples[name] = draws = np.where(flags.ill_conditioned, np.nan, draws)
-        mean, stderr = (np.where(blank, np.nan, each) for each in mean_and_stderr(draws))
+        mean, stderr = (np.where(blank, np.nan, each) for each in _mean_and_stderr(draws))
         columns |= {name: mean, f"{name}_stderr": stderr}
-        if theory is not None:
+        if theories:
+            theory = source_of(name, theories)
             with np.errstate(all="ignore"):
                 gap = np.where(mean == theory[name], 0, (mean - theory[name]) / stderr)
             columns |= {f"{name}_theory": theory[name], f"{name}_gap": gap}
@@ -61,14 +74,14 @@ def _uncounted_gaps(draws: Array, counted: Array | bool) -> Array:
     return np.asarray((np.isnan(draws) != counted).any(axis=0))
 
 
-def _codes(task: Simulation, found: Answers, flags: Flags) -> Array:
-    asked, missing, interpolates = task.asked, np.isnan(found.main.T), ~flags.no_interpolator
+def _codes(asked: Questions, found: Answers, flags: Flags, heavy: Array) -> Array:
+    missing, interpolates = np.isnan(found.main.T), ~flags.no_interpolator
     if asked.max_train_error is None:
         exact = (asked.ridge == 0) & interpolates
     else:
         exact = asked.max_train_error == 0
     of_T = statuses_of_T(missing, interpolates, exact)
-    lacking: Array = np.zeros(task.n.shape, dtype=bool)
+    lacking: Array = np.zeros(missing.shape[1:], dtype=bool)
     below = lacking
     if found.details is not None:
         lacking = _uncounted_gaps(found.details.R_best, missing)
@@ -80,7 +93,7 @@ def _codes(task: Simulation, found: Answers, flags: Flags) -> Array:
     conditions = {
         Status.dual_bound: flags.dual_bound,
         Status.rank_deficient: flags.rank_deficient,
-        Status.heavy_tail: heavy_by_size(task.n, task.N, flags.rank_deficient) & (asked.ridge == 0),
+        Status.heavy_tail: heavy & (asked.ridge == 0),
         Status.one_draw: len(missing) == 1,
         Status.ill_conditioned: flags.ill_conditioned,
         Status.needs_interpolator: lacking & (of_T & Status.no_interpolator.bit == 0),

@@ -36,22 +36,23 @@ def _maximise_diagonal(
     point, top = np.zeros_like(g), spectrum[-1]
     if radius_sq == 0:
         return point, np.inf
-    live = g != 0
-    depth, pull = top - spectrum[live], g[live]
+    # The work is on the unit ball, where no square overflows.
+    live = g / np.sqrt(radius_sq) != 0
+    depth, pull = top - spectrum[live], g[live] / np.sqrt(radius_sq)
     # The unknown is μ − top, which keeps its digits however close the hard case comes.
     least = max(0.0, -top)
-    shift = np.max(abs(pull) / np.sqrt(radius_sq) - depth, initial=least)
+    shift = np.max(abs(pull) - depth, initial=least)
     for _ in range(200):
         point[live] = pull / (depth + shift)
         norm_sq = point @ point
-        if norm_sq <= radius_sq * (1 + 1e-14):
+        if norm_sq <= 1 + 1e-14:
             break
         # Newton on 1/‖a‖, which is concave, so the steps rise to the root.
         slope = np.sum(point[live] ** 2 / (depth + shift))
-        shift += norm_sq / slope * (np.sqrt(norm_sq / radius_sq) - 1)
+        shift += norm_sq / slope * (np.sqrt(norm_sq) - 1)
     if shift == 0 and top > 0:
-        point[-1] = np.sqrt(np.maximum(radius_sq - point @ point, 0))  # The hard case.
-    return point, float(top + shift)
+        point[-1] = np.sqrt(np.maximum(1 - point @ point, 0))  # The hard case.
+    return point * np.sqrt(radius_sq), float(top + shift)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ CALLS = {
     "curve --psi2 1 --digits 5",
     "curve --psi2 1 --d 9 --decompose --ensemble 2",
     "predict --n 9 --decay 1 --target-decay 1 --size 20 --details --decompose --ensemble 2",
+    "simulate --n 9 --decay 1 --target-decay 1 --size 20 --ridge optimal --details --compare",
     *RECORD["CALLS"],
 }
 

@@ -1,5 +1,9 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 
 import rfasym
 from rfasym.activations.function import resolve
@@ -119,3 +123,47 @@ def test_no_mean_quietly_leaves_repetitions_out():
 def test_the_fit_alone_meets_its_own_norm_and_error():
     table = rfasym.simulate(**SMALL, ridge=[0, 1e-6, 1], alpha=1, max_train_error="fit")
     np.testing.assert_array_equal(table.samples["T"], table.samples["R"])
+
+
+def test_ratios_are_rounded_to_counts():
+    table = rfasym.simulate(d="16,20", psi1=2.5, psi2="1.1,1.5", reps=2)
+    assert (table.N.tolist(), table.n.tolist()) == ([[40, 40], [50, 50]], [[18, 24], [22, 30]])
+    assert table.U[1, 1] == rfasym.simulate(**SMALL | {"reps": 2}).U
+
+
+def test_the_optimal_ridge_is_the_limits():
+    table = rfasym.simulate(**SMALL, tau2=0.5, ridge="optimal")
+    ridge = rfasym.curve(1.5, psi1=2.5, tau2=0.5, ridge="optimal").ridge
+    assert table.ridge == ridge > 0
+    assert table.R == rfasym.simulate(**SMALL, tau2=0.5, ridge=ridge).R
+
+
+def test_the_theory_at_d_follows_the_status():
+    table = rfasym.simulate(**SMALL, tau2=0.1, compare=True)
+    theory = rfasym.curve(1.5, psi1=2.5, d=20, tau2=0.1)
+    assert table.columns[-5:] == ("status", "A_at_d", "R_at_d", "T_at_d", "U_at_d")
+    assert [table[f"{name}_at_d"] for name in "ARTU"] == [theory[name] for name in "ARTU"]
+    uncentred = rfasym.simulate(**SMALL, centre=False, compare=True)
+    assert (uncentred.status, np.isnan(uncentred.R_at_d)) == ("no_theory_at_d", True)
+
+
+@pytest.mark.parametrize(("radius_sq", "error"), [(3, 0.02), (3, 0.4), (300, 0.02), (300, 9)])
+def test_the_least_risk_against_a_general_optimiser(radius_sq, error):
+    population = Population(16, resolve("relu"), 0.4, resolve("x"), 0)
+    problem = Instance(population, 12, 6, np.random.default_rng(2)).problem(1, 0.3)
+    radius_sq *= problem.fit().norm_sq / 2
+    limits = (lambda a: 1 - a @ a / radius_sq, lambda a: error - problem.train_error(a))
+    constraints = [{"type": "ineq", "fun": each} for each in limits]
+    found = minimize(problem.risk, problem.fit().a, constraints=constraints, tol=1e-12)
+    least = problem.least_within(np.array([radius_sq]), np.array([error]))
+    assert least == pytest.approx([found.fun], rel=1e-6)
+
+
+def test_a_released_checkpoint_gains_the_least_risk(tmp_path):
+    stored = Path(__file__).parents[1] / "stored" / "simulate-details-checkpoint-1.sqlite"
+    given = {"d": 6, "N": 14, "n": 5, "tau2": 0.1, "max_train_error": [0, 0.05], "details": True}
+    resumed = rfasym.simulate(**given, reps=3, checkpoint=shutil.copy(stored, tmp_path))
+    for name, values in rfasym.simulate(**given, reps=3).samples.items():
+        np.testing.assert_allclose(resumed.samples[name], values, rtol=1e-7)
+    assert resumed.R_least[1] < resumed.R_least[0] == pytest.approx(resumed.R_best[0])
+    assert resumed.columns[-3:] == ("status", "R_least", "R_least_stderr")

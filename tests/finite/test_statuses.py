@@ -22,6 +22,7 @@ EXPLAINS = {
     "variance": {"ill_conditioned"},
     "T": {*NO_T, "ill_conditioned"},
     "R_best": {*NO_T, "needs_interpolator", "ill_conditioned"},
+    "R_least": {*NO_T, "ill_conditioned"},
     "edge_T": {"no_interpolator", "needs_interpolator", "ill_conditioned"},
     "lagrangian_U": {"below_edge"},
     "norm_U": {"below_edge"},
@@ -36,6 +37,7 @@ DENIES = {
     "below_edge": ("lagrangian_U", "lagrangian_T"),
     "one_draw": ("T_stderr",),
     "no_theory": tuple(f"{name}_theory" for name in EXPLAINS),
+    "no_theory_at_d": tuple(f"{name}_at_d" for name in "ARTU"),
 }
 
 
@@ -43,28 +45,49 @@ def one_of(*values):
     return st.sampled_from(values)
 
 
+SHARED = {
+    "n": one_of(1, 6, 13, 30),
+    "reps": one_of(1, 2, 4),
+    "seed": st.integers(0, 99),
+    "details": st.booleans(),
+    "compare": st.booleans(),
+}
+FITS = {
+    "tau2": one_of(0.1, 2),
+    "ridge": one_of(1e-8, 0.1, np.inf, "optimal"),
+    "max_train_error": one_of(1e-3, 0.3, "fit"),
+}
+BALLS = one_of({"alpha": [0, 0.7, 1, 1.5, 1e13]}, {"ball": [0, 1, 5, 20, 1e4]})
 CALLS = st.tuples(
     st.fixed_dictionaries(
         {
             "d": one_of(3, 8),
             "N": one_of(1, 6, 14, 40),
-            "n": one_of(1, 6, 13, 30),
-            "reps": one_of(1, 2, 4),
-            "seed": st.integers(0, 99),
-            "details": st.booleans(),
-            "compare": st.booleans(),
+            **SHARED,
         },
         optional={
-            "tau2": one_of(0.1, 2),
             "signal": one_of(0, 3),
             "activation": one_of("tanh", "sin", "abs"),
             "centre": st.booleans(),
-            "ridge": one_of(1e-8, 0.1, np.inf),
-            "max_train_error": one_of(1e-3, 0.3, "fit"),
+            **FITS,
             "lam": one_of(0, 1, 30),
         },
     ),
-    one_of({"alpha": [0, 0.7, 1, 1.5, 1e13]}, {"ball": [0, 1, 5, 20, 1e4]}),
+    BALLS,
+)
+SPECTRA = st.tuples(
+    st.fixed_dictionaries(
+        {
+            "spectrum": one_of(
+                rfasym.Spectrum([1, 0.1], [1, 0.3], [6, 7]),
+                rfasym.Spectrum([1, 1e-14, 0], [1, 0, 0.2], [3, 11, 1]),
+            ),
+            "N": one_of(1, 6, 14, 10**9, np.inf),
+            **SHARED,
+        },
+        optional=FITS,
+    ),
+    BALLS,
 )
 
 
@@ -82,18 +105,18 @@ def _expand_once():
         yield
 
 
-@given(CALLS)
+@given(CALLS | SPECTRA)
 def test_each_blank_is_explained_and_no_value_denied(call):
     table = rfasym.simulate(**call[0], **call[1])
     for row, status in enumerate(table.status):
         codes = set(status.split(";"))
         blank = {name for name in table if table[name][row] != table[name][row]}
         for name in blank:
-            stem, _, suffix = name.rpartition("_")
+            stem, _, suffix = name.replace("at_d", "d").rpartition("_")
             if name in EXPLAINS:
                 assert codes & EXPLAINS[name], (name, status)
             elif stem not in blank:
-                causes = {"stderr": {"one_draw"}, "theory": {"no_theory"}}
+                causes = {"stderr": {"one_draw"}, "theory": {"no_theory"}, "d": {"no_theory_at_d"}}
                 assert codes & causes.get(suffix, {"one_draw", "no_theory"}), (name, status)
         for code in codes & DENIES.keys():
             assert blank.intersection(DENIES[code]), status
@@ -101,7 +124,8 @@ def test_each_blank_is_explained_and_no_value_denied(call):
     notes = " ".join(table.notes)
     assert set(re.findall(r"`(\w+)", notes)) <= set(inspect.signature(rfasym.simulate).parameters)
     for names in re.findall(r"in the theory, ([\w, ]+) may have no finite value", notes):
-        assert not any(np.isfinite(table[f"{name}_theory"]).all() for name in names.split(", "))
+        columns = [each if "at_d" in each else f"{each}_theory" for each in names.split(", ")]
+        assert not any(np.isfinite(table[name]).all() for name in columns)
 
 
 def test_the_limit_is_flagged_where_n_nears_the_quadratics():
