@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rfasym.api.noise import noise
     from rfasym.api.predict import predict
     from rfasym.api.simulate import simulate
+    from rfasym.api.solve import solve
     from rfasym.api.spectrum import Spectrum
     from rfasym.api.stationary import stationary
     from rfasym.api.train import train
@@ -40,6 +41,7 @@ __all__ = [
     "noise",
     "predict",
     "simulate",
+    "solve",
     "stationary",
     "train",
 ]

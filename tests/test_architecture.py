@@ -15,6 +15,7 @@ ALLOWED = {
     "activations": set(),
     "codegen": set(),
     "solver": set(),
+    "inverse": set(),
     "spectra": {"activations", "io", "montecarlo"},
     "theory": {"activations", "io", "solver", "spectra", "symbolic"},
     "io": set(),

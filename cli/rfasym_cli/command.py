@@ -11,6 +11,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from rfasym.core.arrays import Array
 from rfasym.core.grid import make_grid
 from rfasym.core.parameters import declared
 from rfasym.io.text import encodable
@@ -105,10 +106,14 @@ class LibraryCommand(click.Command):
             if flags.takes_ranges(self.arguments[name], parameter)
         }
         if ranges:
-            swept_axis(make_grid(ranges, command=self.function))
+            swept_axis(self.grid_of(ranges, given))
+
+    def grid_of(self, ranges: dict[str, Any], given: dict[str, Any]) -> dict[str, Array]:
+        """The parameters, on the axes that the result will have."""
+        return make_grid(ranges, command=self.function)
 
 
-def command(**settings: Any) -> Callable[[Callable[..., None]], LibraryCommand]:
-    return lambda callback: LibraryCommand(
-        callback.__name__, callback, callback.__doc__, **settings
-    )
+def command(
+    kind: type[LibraryCommand] = LibraryCommand, **settings: Any
+) -> Callable[[Callable[..., None]], LibraryCommand]:
+    return lambda callback: kind(callback.__name__, callback, callback.__doc__, **settings)

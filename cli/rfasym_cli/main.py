@@ -19,6 +19,7 @@ from rfasym_cli.signals import WORDS, Stopped, stopping_on_signals
 COMMANDS = (
     "curve",
     "predict",
+    "solve",
     "lagrangian",
     "activation",
     "derive",

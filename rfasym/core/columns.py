@@ -68,6 +68,9 @@ COLUMNS = {
     "energy": Column("the part of the target's second moment in that eigenspace"),
     "multiplicity": Column("that eigenspace's dimension"),
     "flat": Column("the total mass of infinitely many vanishing eigenvalues"),
+    # Inverse questions
+    "level": Column("the value that the goal asks for"),
+    "crossing": Column("which crossing this is, counted from the start of the range"),
     # Activations
     "mu0": Column("the activation's mean", r"$\mu_0$"),
     "mu1": Column("the activation's linear coefficient", r"$\mu_1$"),

@@ -151,6 +151,14 @@ def _checked(name: str, array: Array, given: object, domain: Domain) -> Array:
     return floats.astype(np.int64) if domain.whole and not domain.infinite else array
 
 
+def in_front(name: str, values: ArrayLike, grid: Mapping[str, Array]) -> dict[str, Array]:
+    """The grid with one more column, whose axes go before the others."""
+    shape = np.broadcast_shapes(*(column.shape for column in grid.values()))
+    new = np.reshape(values, np.shape(values) + (1,) * len(shape))
+    columns = {**grid, name: new}
+    return {key: np.broadcast_to(each, np.shape(values) + shape) for key, each in columns.items()}
+
+
 def single(name: str, value: Any) -> float:
     column = make_grid({name: value})[name]
     if column.size > 1:

@@ -105,6 +105,9 @@ PARAMETERS = {
     "versus": Parameter("psi1 needs `psi2`, and n needs `decay`.", None, "psi2",
                         "{}, kernel regime; n with `decay`", "psi2|psi1|n"),
     "ball_exponent": Parameter("The ball is ball * psi2^this, or ball * n^this.", REAL),
+    # Inverse questions
+    "goal": Parameter("T=0.2, 'min R' or 'max U', with any result column.", metavar="GOAL"),
+    "over": Parameter("The parameter to solve for; its range is the search grid.", metavar="NAME"),
     # Feature maps
     "features": Parameter("gaussian, sphere, onehot, network, ntk, fourier-bias, fourier-sincos, "
                           "polynomial, or a file from 'rfasym train'.", metavar="KIND"),
@@ -176,6 +179,16 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
     "laws": {
         "decay": {"help": "In place of the sphere, the i-th eigenvalue is i^-decay."},
         "ball": {"help": "The bound on column A's norm, in place of `alpha`."},
+    },
+    "solve": {
+        "d": {"help": "Answer at this dimension.", "default_text": "the limit"},
+        "n": {"help": "With a spectrum, the samples.", "domain": POSITIVE._replace(rounds=True)},
+        "N": {
+            "help": "With a spectrum, the features.",
+            "domain": POSITIVE_OR_INFINITE._replace(rounds=True),
+            "default": math.inf,
+        },
+        "digits": {"help": "Refused: the search is in float64."},
     },
     "stationary": {"psi1": {"help": "Features per dimension, N/d; finite.", "default": None}},
     "simulate": {

@@ -93,6 +93,22 @@ class Status(Enum):
         "these values; a note gives their error"
     )
     one_interpolator = "every interpolator is the target itself, so T has no multiplier and no edge"
+    no_solution = (
+        "the search found no place in the range that meets the goal; widen the range, or give it "
+        "more points"
+    )
+    fewer_crossings = "this setting has fewer crossings than another, so this row is blank"
+    out_of_reach = (
+        "the value passes the level where float64 can't compute it, as it can't very near a pole, "
+        "so this crossing is blank"
+    )
+    unbounded = "the value diverges in the range, and a pole is no optimum; narrow the range"
+    at_range_end = "the optimum is at an end of the range; a wider one may hold a better value"
+    at_value_end = "the optimum is where the value stops existing, or can no longer be computed"
+    too_flat = (
+        "within rounding, places some way from this one meet the goal as well; if τ² dwarfs the "
+        "changes of a risk, use its excess column"
+    )
     past_spectrum = (
         "the values left out depend on smaller eigenvalues than this spectrum resolves; lower the "
         "samples, the features or the ball, or add a ridge"

@@ -20,6 +20,7 @@ MEASURE = "measure train.csv test.csv --label y --drop size,loss,group"
 CALLS = {
     "curve": "curve --psi2 1,2",
     "predict": "predict --n 10,20 --decay 2 --target-decay 2",
+    "solve": "solve R=0.3 --over psi2 --psi2 1..9:3 --tau2 0.1,0.11",
     "lagrangian": "lagrangian --lam 1,2 --psi2 1.5",
     "activation": "activation relu",
     "simulate": "simulate --d 5 --N 8,9 --n 3 --reps 2",
@@ -125,6 +126,8 @@ def test_every_repeated_flag_is_noted(name, capsys):
         ("fit train.csv --x size --y loss --by a", "40 fits"),
         ("stationary --q 0,0,0,0,0 --psi1 2 --psi2 1", "nothing is swept"),
         ("curve --psi2 1 --ridge optimal", "nothing is swept"),
+        ("solve R=0.3 --over psi2 --psi2 1..9", "nothing is swept"),
+        ("solve R=1..2:25 --over psi2 --psi2 1..9 --tau2 0..1", "25 lines"),
     ],
 )
 def test_a_plot_is_refused_before_the_work(run, line, words, monkeypatch):

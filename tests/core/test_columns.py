@@ -16,6 +16,7 @@ RECORD = runpy.run_path(Path(__file__).parents[1] / "release" / "record.py")
 # Between them, these calls return every column. Those of a later command belong here.
 CALLS = {
     "curve --psi2 1 --digits 5",
+    "solve T=1 --over ball --ball 1..9:3 --psi2 2",
     "curve --psi2 1 --d 9 --decompose --ensemble 2",
     "predict --n 9 --decay 1 --target-decay 1 --size 20 --details --decompose --ensemble 2",
     "simulate --n 9 --decay 1 --target-decay 1 --size 20 --ridge optimal --details --compare",

@@ -1,0 +1,121 @@
+"""`solve`: where a column of `curve` or `predict` takes a value, or is best."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from rfasym.activations.function import Spec
+from rfasym.api.curve import curve
+from rfasym.api.predict import predict
+from rfasym.api.spectrum import Spectrum
+from rfasym.api.table import Table, as_table
+from rfasym.core.errors import InputError, quoted, suggestion
+from rfasym.core.grid import Numbers
+from rfasym.core.parameters import declared
+from rfasym.inverse.answer import answer_record, search
+from rfasym.inverse.goal import argument_name, parse_goal
+from rfasym.inverse.question import Question
+from rfasym.spectra.choice import choose_spectrum
+
+_SPECTRUM = ("spectrum", "flat", "decimal", "decay", "target_decay", "size")
+
+
+def solve(
+    goal: str,
+    *,
+    over: str,
+    psi2: Numbers | None = None,
+    psi1: Numbers | None = None,
+    d: Numbers | None = None,
+    tau2: Numbers = 0.0,
+    signal: Numbers | None = None,
+    target: Spec | None = None,
+    activation: Spec | None = None,
+    mu1: Numbers | None = None,
+    mu_star: Numbers | None = None,
+    spectrum: Any = None,
+    flat: float | None = None,
+    decimal: str | None = None,
+    decay: Numbers | None = None,
+    target_decay: Numbers | None = None,
+    size: Numbers | None = None,
+    n: Numbers | None = None,
+    N: Numbers | None = None,
+    ridge: Numbers = 0.0,
+    max_train_error: Numbers = 0.0,
+    alpha: Numbers | None = None,
+    ball: Numbers | None = None,
+    details: bool = False,
+    decompose: bool = False,
+    ensemble: Numbers | None = None,
+    digits: int | None = None,
+) -> Table:
+    """The row of `curve`, or of `predict` if a spectrum is given, at each solution of a goal.
+
+    Crossings are placed to 1e-10 and optima to 1e-6, relatively, or the status is `too_flat`.
+    Stretches without a value are stepped over, and a pole or a jump is no solution. Arguments not
+    listed here are those functions'; their ranges and arrays are solved together.
+
+    Args:
+        goal: "T=0.2" for every crossing, or "min R" or "max U" for the global optimum, with any
+            result column. A range, as in "T=0.2..0.5:4", takes the first axis.
+        over: The parameter to solve for. Its range or list is the search grid, and takes no axis.
+            `n` and `N` are solved as real numbers.
+        digits: Refused: the search is in float64.
+
+    Returns:
+        That function's columns, and `goal`. Crossings add `level`, and a last axis in rising order
+        that `crossing` counts. A row without a solution is blank, and `status` says why.
+
+    Raises:
+        InputError: For bad input, and for `over` a whole number, such as `d`.
+
+    Examples:
+        >>> solve("T=0.3", over="psi2", psi2="1..1e4:log60", psi1=200, tau2=0.1).psi2.round(3)
+        array([ 8.301, 86.869])
+    """
+    given = {name: value for name, value in locals().items() if value is not None}
+    asked, over = parse_goal(given.pop("goal", None)), str(given.pop("over", None))
+    function = _function_for(given)
+    over = _searchable(over, function)
+    # A file is read once, and keeps its name and its notes.
+    chosen = choose_spectrum(*map(given.get, _SPECTRUM)) if function is predict else None
+    if chosen is not None and chosen.spectrum is not None:
+        given |= {"spectrum": Spectrum._of(chosen.spectrum), "flat": None, "decimal": None}
+    answer = search(Question.of(function, asked, over, given))
+    record = answer_record(answer, answer.most)
+    if chosen is not None:
+        notes = list(dict.fromkeys([*chosen.notes, *record._remarks]))
+        record = replace(record, _data={**record._data, **chosen.names}, _remarks=notes)
+    return as_table(record)
+
+
+def _function_for(given: dict[str, Any]) -> Callable[..., Table]:
+    if "digits" in given:
+        raise InputError(
+            "`digits`: the search is in float64; drop it, and give the solution to curve or predict"
+        )
+    named = [name for name in ("spectrum", "decay", "target_decay") if name in given]
+    function: Callable[..., Table] = predict if named else curve
+    if stray := [name for name in given if name not in inspect.signature(function).parameters]:
+        raise InputError(
+            f"`{stray[0]}` does not go with `{named[0]}`; drop it: a spectrum takes `n` and `N`"
+            if named
+            else f"`{stray[0]}` needs `spectrum` or `decay`; the sphere takes `psi2` and `psi1`"
+        )
+    given.setdefault("n" if named else "psi2", None)
+    return function
+
+
+def _searchable(over: str, function: Callable[..., Table]) -> str:
+    arguments = inspect.signature(function).parameters
+    choices = [
+        name for name in arguments if declared(name).domain and name not in ("flat", "digits")
+    ]
+    if (name := argument_name(over)) not in choices:
+        raise InputError(
+            f"`over` {quoted(over)}: {function.__name__} takes no range by that name; "
+            + suggestion(name, choices)
+        )
+    return name

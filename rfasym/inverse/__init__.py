@@ -1,0 +1,1 @@
+"""Inverse questions: where a column of a table takes a value, or is best. Knows no regression."""

@@ -1,0 +1,95 @@
+"""The table of `solve`: the function's own row at each solution."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.record import Record
+from rfasym.core.status import Status, labels
+from rfasym.inverse.crossings import crossings
+from rfasym.inverse.optimum import minimum
+from rfasym.inverse.question import Question
+from rfasym.inverse.samples import Found, Samples
+
+# Problems are searched in blocks of about so many grid points, which bounds the memory.
+_BLOCK = 10**5
+# Under these codes a blank value may well exist.
+_NOT_COMPUTED = {Status.needs_digits.name, Status.past_spectrum.name, Status.no_convergence.name}
+
+
+class Answer(NamedTuple):
+    question: Question
+    found: Found
+    notes: Sequence[str]
+
+    @property
+    def most(self) -> int:
+        """The most solutions that one problem has, or 1."""
+        return int(np.bincount(self.found.function).max(initial=1))
+
+
+def search(question: Question) -> Answer:
+    size, goal = math.prod(question.shape), question.goal
+    unknown_on_grid: set[bool] = set()
+
+    def in_block(problems: Array) -> Found:
+        def evaluate(function: Array, places: FloatArray) -> tuple[FloatArray, Array]:
+            table = question.table(problems[function], places)
+            unknown = np.isnan(table[goal.column])
+            statuses = table["status"][unknown].tolist()
+            causes = {each: not _NOT_COMPUTED.isdisjoint(each.split(";")) for each in set(statuses)}
+            unknown[unknown] = [causes[each] for each in statuses]
+            return goal.sign * table[goal.column], unknown
+
+        samples = Samples.of(evaluate, question.grids(problems))
+        unknown_on_grid.add(bool(samples.is_unknown.any()))
+        levels = None if goal.levels is None else _levels(question, goal.levels).ravel()[problems]
+        found = minimum(samples) if levels is None else crossings(samples, levels)
+        return found._replace(function=problems[found.function])
+
+    blocks = min(size, 1 + size * max(len(question.grid), 100) // _BLOCK)
+    with np.errstate(all="ignore"):
+        parts = [in_block(problems) for problems in np.array_split(np.arange(size), blocks)]
+    note = f"{goal.column} could not be computed on part of the grid; a solution may lie there"
+    notes = [note] if any(unknown_on_grid) else []
+    return Answer(question, Found(*map(np.concatenate, zip(*parts, strict=True))), notes)
+
+
+def _levels(question: Question, levels: FloatArray) -> FloatArray:
+    return np.broadcast_to(levels.T, question.shape[::-1]).T
+
+
+def answer_record(answer: Answer, width: int) -> Record:
+    """Crossings take a last axis of this width, on which blank rows follow a problem's own."""
+    question, (problem, found_places, found_bits), _ = answer
+    goal, size = question.goal, math.prod(question.shape)
+    places, bits = np.full((size, width), np.nan), np.full((size, width), Status.no_solution.bit)
+    bits[problem] = Status.fewer_crossings.bit
+    rank = np.arange(len(problem)) - np.searchsorted(problem, problem)
+    places[problem, rank], bits[problem, rank] = found_places, found_bits
+
+    shape = question.shape if goal.levels is None else (*question.shape, width)
+    problems, places = np.arange(size).repeat(width).reshape(shape), places.reshape(shape)
+    blank = np.isnan(places)
+    rows = question.table(problems, np.where(blank, question.grid[0], places), **question.switches)
+    inputs = [name for name in rows.parameters if name != question.over]
+    columns = {
+        name: rows[name] if name in (*inputs, "status") else np.where(blank, np.nan, rows[name])
+        for name in rows
+    }
+    columns["status"] = _joined(np.where(blank, "ok", rows["status"]), labels(bits.reshape(shape)))
+    asked: dict[str, Array] = {"goal": np.array(goal.text)}
+    if goal.levels is not None:
+        asked["level"] = _levels(question, goal.levels)[..., None]
+        asked["crossing"] = np.arange(1, width + 1)
+    return Record("solve", asked | columns, (*asked, *inputs), [*rows._remarks, *answer.notes])
+
+
+def _joined(first: Array, second: Array) -> Array:
+    join = np.frompyfunc(
+        lambda *each: ";".join(code for code in each if code != "ok") or "ok", 2, 1
+    )
+    return np.asarray(join(first, second), dtype=object)

@@ -1,0 +1,106 @@
+"""A goal put to a function that returns tables, such as `curve`."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.errors import InputError, quoted, suggestion
+from rfasym.core.grid import MAX_POINTS, make_grid
+from rfasym.core.parameters import declared
+from rfasym.core.record import Record
+from rfasym.inverse.goal import Goal
+
+# The arguments that add columns. Searching is faster without those that the goal does not need.
+_SWITCHES = ("details", "decompose")
+# A peak where two of these meet can be too narrow for any grid, so the search looks there too.
+_THRESHOLDS = (("psi1", "psi2"), ("N", "n", "size"))
+
+
+@dataclass(frozen=True)
+class Question:
+    """One problem for each point of `shape`: each combination of the other arguments."""
+
+    function: Callable[..., Record]
+    goal: Goal
+    over: str
+    grid: FloatArray
+    shape: tuple[int, ...]
+    numbers: Mapping[str, Array]
+    """The other numeric arguments, with an element for each problem."""
+    settings: Mapping[str, Any]
+    """What all the problems share, with the switch that gives the goal's column."""
+    switches: Mapping[str, Any]
+    """As they were given, for the answer's rows."""
+
+    @classmethod
+    def of(
+        cls, function: Callable[..., Record], goal: Goal, over: str, given: Mapping[str, Any]
+    ) -> "Question":
+        grid = _search_grid(over, given.get(over), function.__name__)
+        switches = {name: True for name in _SWITCHES if given.get(name)}
+        others = {name: given[name] for name in given if name not in (over, *_SWITCHES)}
+        # The function itself checks the other arguments, and lays them out on their axes.
+        table, switch = _with_column(goal, lambda **on: function(**others, **on, **{over: grid[0]}))
+        shape = table.shape if goal.levels is None else (*goal.levels.shape, *table.shape)
+        if (size := math.prod(shape) * len(grid)) > MAX_POINTS:
+            raise InputError(
+                f"{size:,} points is more than the limit of {MAX_POINTS:,}; use shorter ranges"
+            )
+        numbers = {
+            name: np.broadcast_to(table[name], shape).ravel()
+            for name in table.parameters
+            if name in others and table[name].dtype != object
+        }
+        settings = {name: others[name] for name in others if name not in numbers} | switch
+        return cls(function, goal, over, grid, shape, numbers, settings, switches)
+
+    def table(self, problems: Array, places: FloatArray, **switches: bool) -> Record:
+        numbers = {name: column[problems] for name, column in self.numbers.items()}
+        return self.function(**{**self.settings, **switches, **numbers, self.over: places})
+
+    def grids(self, problems: Array) -> FloatArray:
+        """A row of places for each of these problems."""
+        rivals = [name for names in _THRESHOLDS if self.over in names for name in names]
+        thresholds = [self.numbers[name][problems] for name in rivals if name in self.numbers]
+        # At alpha = 1 the ball first holds the fit.
+        shared = np.append(self.grid, [1] if self.over == "alpha" else [])
+        rows = np.column_stack([np.tile(shared, (len(problems), 1)), *thresholds])
+        return np.asarray(np.clip(rows, self.grid[0], self.grid[-1]))
+
+
+def _search_grid(over: str, value: Any, command: str) -> FloatArray:
+    parameter = declared(over, command)
+    if parameter.domain is not None and parameter.domain.whole:
+        raise InputError(
+            f"`{over}` takes whole numbers only, so nothing lies between its points; "
+            f"sweep it with {command}, or solve over another parameter"
+        )
+    if value is not None and not parameter.is_word(value):
+        points = make_grid({over: value}, command=command)[over]
+        if points.ndim == 1 and len(grid := np.unique(points)) > 1:
+            return grid
+    raise InputError(
+        f"`{over}` is the search grid; give it one range or list of two or more values, "
+        "such as 1..1e4:log60"
+    )
+
+
+def _with_column(goal: Goal, call: Callable[..., Record]) -> tuple[Record, dict[str, bool]]:
+    """A table that has the goal's column, and the switch that this took."""
+    results: dict[str, None] = {}
+    for switch in ({}, *({name: True} for name in _SWITCHES)):
+        table = call(**switch)
+        results |= {name: None for name in table if name not in (*table.parameters, "status")}
+        if goal.column in results:
+            return table, switch
+    if goal.column in table.parameters:
+        cause = f"{goal.column} is an input here; name a result, such as R"
+    elif goal.column == "R_ensemble":
+        cause = "that column needs `ensemble`; give it"
+    else:
+        cause = f"no result has that name; {suggestion(goal.column, list(results))}"
+    raise InputError(f"the goal {quoted(goal.text)}: {cause}")
