@@ -63,6 +63,9 @@ class Output(NamedTuple):
 
         layout = "% {}\n\\[ {} \\]\n" if self.latex else "{}:\n    {}\n"
         pieces = [layout.format(name, as_text(each, self.latex)) for name, each in formulas.items()]
+        self.text(pieces, notes)
+
+    def text(self, pieces: Iterable[str], notes: Iterable[str]) -> None:
         if self.output is None:
             _print(pieces, for_people=True)
         else:

@@ -15,8 +15,7 @@ _NOTATION = {
 _LATEX_NAMES = {
     "mu_star": r"\mu_\star",
     "lam": r"\lambda",
-    "lam_x": r"\lambda'",
-    "V_x": "V'",
+    "lam_x": r"\lambda_x",
     "h_w": "h'",
     "S_w": "S'",
     "A": r"\mathcal{A}",
@@ -25,6 +24,11 @@ _LATEX_NAMES = {
     "U": r"\mathcal{U}",
     "R_hat": r"\hat{\mathcal{R}}",
     "ball": "A",
+    "bound": r"\mathrm{bound}",
+    "eigenvalue": r"\xi",
+    "multiplicity": r"\nu",
+    "energy": "v",
+    "flat": "c",
     **{f"g_{q}": rf"\partial_{{{sympy.latex(q)}}} g_0" for q in s.Q_COMPONENTS},
 }
 
@@ -74,10 +78,10 @@ def equation(left: str | sympy.Expr, *terms: sympy.Expr | int) -> sympy.Eq:
     return sympy.Eq(subject, total, evaluate=False)
 
 
-def as_text(formula: sympy.Eq, latex: bool) -> str:
+def as_text(formula: sympy.Basic, latex: bool) -> str:
     if latex:
         names = {sympy.Symbol(name): written for name, written in _LATEX_NAMES.items()}
         return str(
             _Latex({"symbol_names": names, "order": "none", "ln_notation": True}).doprint(formula)
         )
-    return f"{formula.lhs} = {formula.rhs}"
+    return " = ".join(map(str, formula.args if formula.is_Equality else [formula]))

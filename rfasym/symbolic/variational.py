@@ -1,5 +1,7 @@
 """g₀ of Yang, Bai and Mei (2021), and the Lagrangian that their Remark 1 builds from it."""
 
+from collections.abc import Mapping
+
 import sympy
 
 from rfasym.symbolic.symbols import (
@@ -49,9 +51,12 @@ GRADIENT = {component: BRACKET.diff(component) for component in Q_COMPONENTS}
 # t = ψ₂ gives Ū and t = 0 gives T̄. Assumptions 4 and 5 misprint s₂ as μ⋆²; Remark 1 has it right.
 REMARK_1_POINT = {s1: mu_star_sq - lam * psi1, s2: mu1_sq, t1: t, t2: 0, p: 0, xi: 0}
 
-LAGRANGIAN = (
-    F * (1 - mu1_sq * GRADIENT[s2] - GRADIENT[p] - GRADIENT[t2]) + tau2 * (1 - GRADIENT[t1])
-).subs(REMARK_1_POINT)
+
+def remark_1(slopes: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    return F * (1 - mu1_sq * slopes[s2] - slopes[p] - slopes[t2]) + tau2 * (1 - slopes[t1])
+
+
+LAGRANGIAN = remark_1(GRADIENT).subs(REMARK_1_POINT)
 
 # Any spectrum. Its bracket is FLAT_TERM plus one EIGENSPACE_TERM for each eigenspace, which has its
 # own s₂, t₂ and p. Its Lagrangian is a sum in the same way.
