@@ -14,6 +14,7 @@ from rfasym.io.atomic import check_writable
 from rfasym.montecarlo.settings import default_jobs, plan_of
 from rfasym.plots import canvas
 from rfasym_validation.figures import label_noise as noise
+from rfasym_validation.figures import spectra
 from rfasym_validation.figures import uniform_convergence as bounds
 from rfasym_validation.figures.sheet import Sheet
 
@@ -113,6 +114,19 @@ FIGURES = {
         "The bound against training error",
         bounds.against_train_error,
         _RELU + "ψ₁ = 2.5, ψ₂ = 1.5, τ² = 0.1, ball 13.7. Points: d = 200.",
+    ),
+    "multiple-descent": Entry(
+        "Multiple descent at a fixed dimension",
+        spectra.multiple_descent,
+        "Centred softplus, F₁ = 1, d = 10, N = 400, α = 1.5, τ² = 0.3. The limit misses the peak "
+        "near n = d²/2. Points: simulation.",
+    ),
+    "scaling-laws": Entry(
+        "Scaling laws on power-law spectra",
+        spectra.scaling_laws,
+        "The i-th eigenvalue is 1/i², and its energy 1/i² (rough) or 1/i⁶ (smooth); N = ∞, "
+        "α = 1.5, τ² = 0. Few directions carry U, so it is an upper estimate. Dotted: the "
+        "exact leading term.",
     ),
 }
 
