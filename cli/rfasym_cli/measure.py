@@ -7,9 +7,10 @@ from rfasym_cli.output import Output
 
 @command(positional=["train", "test"], required=["label"])
 def measure(output: Output, /, **arguments: Any) -> None:
-    """Norm, test risk, noise sensitivity, U and T on your own data.
+    """Test error, norm, noise sensitivity, U and T on your own data.
 
-    TRAIN and TEST are CSV or TSV files with the same columns. The features are the columns as
-    given, or a map of them. With --p as a range, --plot draws double descent.
+    TRAIN and TEST are tables with the same columns; --split takes both from one. The features are
+    the columns as given, or a map of them. With --p as a range, --compare and --plot draw measured
+    and predicted double descent.
     """
     output.table(rfasym.measure(**arguments))

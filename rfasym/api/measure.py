@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from rfasym.activations.function import Spec
+from rfasym.api.predict import predict
+from rfasym.api.spectrum import Spectrum
 from rfasym.api.table import Table, as_table
-from rfasym.core.arguments import name_list, or_default
+from rfasym.core.arguments import or_default, require, whole
+from rfasym.core.arrays import Array
+from rfasym.core.eigenspaces import Eigenspaces
 from rfasym.core.grid import Numbers, make_grid
-from rfasym.empirical.datasets import load_pair, prepare
+from rfasym.empirical.datasets import Reading, load_pair
+from rfasym.empirical.preparation import prepare
 from rfasym.empirical.study import measure_record
 from rfasym.io.atomic import PathLike
 from rfasym.montecarlo.settings import MAX_ROWS, plan_of
@@ -16,15 +21,19 @@ from rfasym.ridgeless.choice import Features, Widths
 
 def measure(
     train: Any,
-    test: Any,
+    test: Any = None,
     *,
-    label: str | None = None,
-    drop: str | Sequence[str] = (),
+    label: str | int | None = None,
+    drop: str | int | Sequence[str | int] = (),
+    split: float | None = None,
     features: Features | None = None,
     n: Numbers | None = None,
     p: Numbers | None = None,
+    ridge: Numbers = 0.0,
     alpha: Numbers | None = None,
+    compare: bool = False,
     centre: bool = True,
+    standardise: bool = True,
     activation: Spec | None = None,
     widths: Widths | None = None,
     bias: bool | None = None,
@@ -32,43 +41,71 @@ def measure(
     degree: int | None = None,
     offset: float | None = None,
     decimal: str | None = None,
+    header: bool = True,
     reps: int | None = None,
     seed: int = 0,
     jobs: int = 1,
     scheduler: str | None = None,
     checkpoint: PathLike | None = None,
 ) -> Table:
-    """The minimum-norm fit's norm `A` and test risk `R`, and its `noise` sensitivity, on real data.
+    """A least-squares or ridge fit's norm, risk, test error and noise sensitivity, on real data.
 
-    `noise` is tr((Z⁺)ᵀΣZ⁺) with Σ from the test set, beside Holzmüller's `noise_bound` on its
-    mean. Standard errors cover the choice of rows and features, not the data itself. The feature
-    map's options, and the last four arguments, are those of `noise`.
+    Standard errors cover the choice of rows and features, not the data itself. The feature map's
+    options, and the last four arguments, are those of `noise`.
 
     Args:
-        train: A CSV or TSV file, a DataFrame, or a pair (X, y).
+        train: A file or table as in `fit`, or a pair (X, y). A column of text becomes one-hot
+            columns if it has at most 100 levels, and a label's two classes become 1 and 0.
         test: Likewise. It stands for the population.
         label: The tables' column to predict. Every other named column is a feature.
         drop: Columns to leave out.
-        features: A map of `noise`, applied to standardised columns. Default: the columns as given.
+        split: In place of `test`, the share of `train`'s rows to hold out, drawn by `seed`.
+        features: A map of `noise`. Default: the columns as given.
         n: The number of training rows, drawn at random. Default all.
         p: The number of features. A is ‖a‖² for the columns as given, and (p/d)‖a‖² for a map.
+        ridge: κ in R̂ + κ·A. For the columns as given, scikit-learn's alpha is n·κ.
         alpha: Add `U` and `T`, the exact suprema over the test set in a ball of alpha times A, and
             `U_halved` and `T_halved`, their means over the two halves of the test set.
-        centre: Subtract the test set's mean from the features and the labels.
+        compare: Add `A_theory`, `R_theory` and, with `alpha`, `T_theory` and `U_theory`: `predict`
+            on the spectrum of the test set's features, averaged over the draws of the map.
+            `leverage_spread` should be below 0.25 for them to hold.
+        centre: Subtract the test set's mean from the features and the labels. Without it nothing
+            has an intercept, and `test_error` is R.
+        standardise: Give a map's inputs the mean 0 and the variance 1 on the training rows.
         decimal: As in `fit`.
+        header: As in `fit`.
         reps: Draws of the rows and the map. Default 10, or 1 if nothing is random.
+
+    Returns:
+        The parameters and `status`; `A`, `R`, `R_median` and `train_error`; `test_error`, the
+        ordinary held-out error with the intercept learnt from the training rows, and `baseline`,
+        that of their mean; `noise`, which is tr((Z⁺)ᵀΣZ⁺) with Σ from the test set, and
+        Holzmüller's `noise_bound` on its mean.
+
+    Raises:
+        InputError: For bad input, naming the cause.
+
+    Examples:
+        >>> table = measure(([0, 1, 2], [1, 3, 5]), ([0, 1, 2, 3], [2, 4, 6, 8]))
+        >>> print(table.test_error.round(6), table.baseline.round(6))
+        1.0 9.0
     """
-    pair = load_pair(train, test, label, name_list(drop), decimal)
+    require(ridge=ridge)
+    pair = load_pair(train, test, split, whole("seed", seed), Reading(label, drop, decimal, header))
     options = {"activation": activation, "widths": widths, "bias": bias, "scale": scale}
-    data = prepare(pair, features, centre, **options, degree=degree, offset=offset)
+    data = prepare(pair, features, centre, standardise, **options, degree=degree, offset=offset)
     sizes = {
         "n": len(data.train.y) if n is None else n,
         "p": data.chosen.default_p() if p is None else p,
     }
-    grid = make_grid(sizes | {"alpha": alpha}, limit=MAX_ROWS)
+    grid = make_grid(sizes | {"ridge": ridge, "alpha": alpha}, command="measure", limit=MAX_ROWS)
     reps = 1 if reps is None and not data.is_random(grid["n"]) else reps
     plan = plan_of(
         "measure", or_default("reps", reps, "measure"), seed, jobs, scheduler, checkpoint
     )
-    alphas = None if alpha is None else grid["alpha"]
-    return as_table(measure_record(data, grid["n"], grid["p"], alphas, plan))
+    return as_table(measure_record(data, grid, plan, _theory, compare))
+
+
+def _theory(spectrum: Eigenspaces, n: Array, ridge: Array, alpha: Array | None) -> Table:
+    """A repetition's features are fixed, so they are the kernel itself: N is infinite."""
+    return predict(n, Spectrum._of(spectrum), ridge=ridge, alpha=alpha)

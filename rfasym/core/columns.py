@@ -101,6 +101,11 @@ COLUMNS = {
     "effective_p": Column("the dimension that the features span"),
     "effective_bound": Column("the noise bound at effective_p"),
     "step": Column("the training step"),
+    # Real data
+    "test_error": Column("the held-out error, with the intercept learnt from the training rows",
+                         "test error"),
+    "baseline": Column("the held-out error of predicting the training rows' mean"),
+    "leverage_spread": Column("how far the test rows' leverages are from those of Gaussian rows"),
     # Checks and figures
     "check": Column("what is compared"),
     "source": Column("where the expected value comes from"),

@@ -48,6 +48,7 @@ class Parameter(NamedTuple):
 
 _SIZE = counts(1, 10**9)
 _LAYER = counts(1, 10**6)
+_SHARE = Domain("a share between 0 and 1", high=math.nextafter(1, 0), above_low=True)
 _DECAY = Domain("a number from 0 to 100", high=100)
 
 # fmt: off
@@ -139,6 +140,9 @@ PARAMETERS = {
     "window": Parameter("Use only x from A to B.", metavar="A..B"),
     "floor": Parameter("What y tends to.", NOT_NEGATIVE, 0.0, word=("fit", "fits it")),
     "label": Parameter("The column to predict.", metavar="COLUMN"),
+    "split": Parameter("In place of TEST, hold out this share of the rows, drawn by the seed.",
+                       _SHARE),
+    "standardise": Parameter("Give a map's inputs mean 0 and variance 1.", default=True),
     "drop": Parameter("Columns that are not features.", metavar="COLUMNS", repeats=True),
     "decimal": Parameter("For a file whose numbers are ambiguous.", metavar="point|comma"),
     "header": Parameter("Without one, the columns are numbered from 1.", default=True),
@@ -228,7 +232,9 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
             "help": "Add U and T over the test set, in a ball of alpha times A.",
             "default": None,
         },
-        "centre": {"help": "On the test means."},
+        "ridge": {"help": "The fit minimises its training error plus this times A.", "word": None},
+        "compare": {"help": "Add the theory for the spectrum of the test set's features."},
+        "centre": {"help": "On the test means; test_error learns an intercept instead."},
         "activation": _MAP_ACTIVATION,
         "reps": {
             "help": "Draws of the rows and the map.",

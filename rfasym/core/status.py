@@ -123,6 +123,23 @@ class Status(Enum):
         "a term is not a plain power: it has the factor ln n to the power in the column log_power "
         "or next_log_power"
     )
+    shifted = (
+        "R and test_error differ by over 10% because the test set's means are not the training "
+        "set's; R is centred on the test set, so take test_error, or mix the rows with `split`"
+    )
+    out_of_scale = (
+        "some columns vary far more in the test rows than in the training rows, so standardising "
+        "inflates them, and the errors with them; `drop` them, or use `standardise=False`"
+    )
+    not_gaussian = (
+        "a few test rows have far more leverage than the others, which the theory's Gaussian "
+        "features lack, so distrust it; transform heavy-tailed columns, or if they share a unit "
+        "try `standardise=False`"
+    )
+    few_test_rows = (
+        "the fit uses over a tenth as many directions as there are test rows, so their spectrum "
+        "flatters it and the theory is too low; use more test rows"
+    )
 
     @cached_property
     def bit(self) -> int:
@@ -145,10 +162,19 @@ def labels(bits: Array) -> Array:
 
 # Where the usual remedy is not one that the command offers.
 _IN_COMMAND = {
+    ("measure", Status.heavy_tail): (
+        "a few draws carry the sum, so distrust the means and their errors; use R_median, or the "
+        "median of the table's samples"
+    ),
+    ("measure", Status.no_theory): "the theory has no value for some measured quantity here",
+    ("measure", Status.threshold): (
+        "with no ridge, n equals the rank of the test features, where the theory is infinite"
+    ),
     **{
-        ("simulate", code): (
+        (command, code): (
             f"fewer than 10 directions carry {name}, so {name}_theory is only an upper estimate"
         )
+        for command in ("simulate", "measure")
         for name, code in (("T", Status.few_directions_T), ("U", Status.few_directions_U))
     },
     ("noise", Status.heavy_tail): (

@@ -1,10 +1,13 @@
 """What real data has and the theory does not: gaps, constant columns and repeated rows."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from rfasym.core.arrays import FloatArray
+from rfasym.core.arrays import Array, FloatArray
 from rfasym.core.errors import InputError, quoted
 
 # Columns further apart in size than this can't both keep their digits in one factorisation.
@@ -16,23 +19,62 @@ class Data(NamedTuple):
     y: FloatArray
 
 
+class Names(NamedTuple):
+    label: str
+    features: list[str]
+    origins: list[str]
+    """Each feature's column in the table. The levels of a category share one."""
+
+
+def listed(names: Sequence[str] | Mapping[str, object], most: int = 8) -> str:
+    """For a message. A mapping's values follow their names in brackets."""
+    shown = [
+        quoted(name) + (f" ({names[name]})" if isinstance(names, Mapping) else "")
+        for name in islice(names, most)
+    ]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def _complete(data: Data) -> Data:
     whole = np.isfinite(data.x).all(axis=1) & np.isfinite(data.y)
     return Data(data.x[whole], data.y[whole])
 
 
-def clean(train: Data, test: Data, keep_intercept: bool) -> tuple[Data, Data, list[str]]:
-    """The usable data, and a note for each finding. Repeats stay: least squares weighs them."""
-    filled = np.isfinite(train.x).any(axis=0)
+def _gaps(train: Data, test: Data, names: Names, filled: Array) -> str:
+    """The columns whose gaps cost rows, the costliest first."""
+    of_x, of_y = (
+        sum((~np.isfinite(part)).sum(axis=0) for part in parts)
+        for parts in zip(train, test, strict=True)
+    )
+    counts = Counter(
+        dict(zip([*names.origins, names.label], np.append(of_x * filled, of_y), strict=True))
+    )
+    return listed(dict((+counts).most_common()))
+
+
+def clean(
+    train: Data, test: Data, names: Names, keep_intercept: bool
+) -> tuple[Data, Data, list[str], list[str]]:
+    """The usable data, its features' names, and a note for each finding.
+
+    Repeated rows stay: least squares weighs them.
+    """
+    filled = np.asarray(np.isfinite(train.x).any(axis=0))
     complete, kept = (_complete(Data(x[:, filled], y)) for x, y in (train, test))
+    gaps = _gaps(train, test, names, filled)
     if len(complete.y) < 2 or len(kept.y) < 4:
-        raise InputError("too few complete rows; give at least 2 to train on and 4 to test on")
+        remedy = f", or `drop` a column with gaps: {gaps}" if gaps else ""
+        raise InputError(
+            f"too few complete rows; give at least 2 to train on and 4 to test on{remedy}"
+        )
     varying = np.ptp(complete.x, axis=0) > 0
     if not varying.any():
         raise InputError(
             "every feature column is constant in the training rows; give some that vary"
         )
     used = varying | (keep_intercept & (complete.x[0] != 0))
+    present = list(compress(names.features, filled))
+    unseen = list(compress(present, ~used & (kept.x != complete.x[0]).any(axis=0)))
     complete, kept = (Data(x[:, used], y) for x, y in (complete, kept))
     seen = {row.tobytes() for row in complete.x}
     findings = {
@@ -47,7 +89,12 @@ def clean(train: Data, test: Data, keep_intercept: bool) -> tuple[Data, Data, li
             row.tobytes() in seen for row in kept.x
         ),
     }
-    return complete, kept, [f"{count} {what}" for what, count in findings.items() if count]
+    notes = [f"{count} {what}" for what, count in findings.items() if count]
+    if gaps:
+        notes.append(f"the gaps that cost rows are in {gaps}; `drop` a column to keep its rows")
+    if unseen:
+        notes.append(f"no fit can use what varies only in the test rows: {listed(unseen)}")
+    return complete, kept, list(compress(present, used)), notes
 
 
 def check_scales(train: Data, names: list[str], centre: bool) -> None:
@@ -59,9 +106,3 @@ def check_scales(train: Data, names: list[str], centre: bool) -> None:
             f"{quoted(names[sizes.argmax()])} is {sizes.max() / sizes.min():.0e} times as large as "
             f"{quoted(names[sizes.argmin()])}, too much for float64; rescale it, or use `drop`"
         )
-
-
-def standardised(train: Data, test: Data) -> tuple[Data, Data]:
-    """The feature maps' scales are made for inputs of mean 0 and variance 1."""
-    mean, spread = train.x.mean(axis=0), train.x.std(axis=0)
-    return Data((train.x - mean) / spread, train.y), Data((test.x - mean) / spread, test.y)

@@ -1,98 +1,135 @@
-"""A training set and a test set, from tables or from arrays, made ready for a feature map."""
+"""A training set and a test set, from tables or from arrays."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rfasym.core.arrays import Array
+from rfasym.core.arguments import name_list
 from rfasym.core.errors import InputError, quoted
-from rfasym.empirical.cleaning import Data, check_scales, clean, standardised
-from rfasym.io.columns import Columns, decimal_notes, open_columns
+from rfasym.core.grid import single
+from rfasym.empirical.cleaning import Data, Names
+from rfasym.empirical.encoding import Encoded, encode
+from rfasym.io.columns import decimal_notes, open_columns
+from rfasym.io.memory import as_floats, column_keys
 from rfasym.io.numerals import NotANumberError
-from rfasym.ridgeless.choice import ChosenMap, Features, choose_map
-from rfasym.ridgeless.inputs import Inputs
-from rfasym.ridgeless.maps import Coordinates
 
 
 class Pair(NamedTuple):
     train: Data
     test: Data
-    names: list[str]
-    """Of the features."""
+    names: Names
     notes: list[str]
+    columns: dict[str, Any]
+    """How it was made, for the table."""
 
 
-class Prepared(NamedTuple):
-    train: Data
-    test: Data
-    chosen: ChosenMap
-    name: str
-    centre: bool
-    notes: list[str]
+class Reading(NamedTuple):
+    """The arguments that say how to read a table."""
 
-    def is_random(self, n: Array) -> bool:
-        """Whether the map, or the choice of n training rows, differs between repetitions."""
-        return not isinstance(self.chosen.family, Coordinates) or bool(n.min() < len(self.train.y))
+    label: str | int | None
+    drop: str | int | Sequence[str | int]
+    decimal: str | None
+    header: bool
 
-
-def prepare(pair: Pair, features: Features | None, centre: bool, **options: Any) -> Prepared:
-    """`options` are the map's. Without `features` the columns are used as they are."""
-    if features is None:
-        check_scales(pair.train, pair.names, centre)
-        if any(option is not None for option in options.values()):
-            raise InputError("a feature map's options need the map; add `features`, as in network")
-    train, test, notes = clean(pair.train, pair.test, features is None and not centre)
-    inputs = Inputs(train.x.shape[1], rows=train.x)
-    chosen = choose_map("gaussian" if features is None else features, inputs, **options)
-    if not isinstance(chosen.family, Coordinates):
-        train, test = standardised(train, test)
-        notes.append("the columns are standardised before the feature map")
-    if centre:
-        notes.append("features and labels are centred on the test set's means")
-    name = "columns" if features is None else chosen.name
-    return Prepared(train, test, chosen, name, centre, notes + pair.notes)
+    @property
+    def dropped(self) -> list[str]:
+        names = self.drop if isinstance(self.drop, Iterable) else [self.drop]
+        return name_list(names if isinstance(names, str) else [*map(str, names)])
 
 
-def _from_columns(columns: Columns, label: str, features: Sequence[str]) -> Data:
-    try:
-        numbers = columns.numbers([label, *features])
-    except NotANumberError as error:
-        raise InputError(f"{error}, or leave a column of text out with `drop`") from None
-    return Data(np.column_stack([numbers[name] for name in features]), numbers[label])
-
-
-def _from_arrays(name: str, pair: Any) -> Data:
-    try:
-        x, y = (np.asarray(part, dtype=float) for part in pair)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"{name}: {error}; give two tables, or two pairs (X, y) of numbers"
-        ) from None
-    x, y = x[:, None] if x.ndim == 1 else x, y[:, 0] if y.shape[1:] == (1,) else y
-    if x.ndim != 2 or y.shape != (len(x),) or not x.size:
-        raise InputError(f"{name}: X is {x.shape} and y is {y.shape}; give one label for each row")
-    return Data(x, y)
-
-
-def load_pair(
-    train: Any, test: Any, label: str | None, drop: Sequence[str], decimal: str | None
-) -> Pair:
-    """In tables, every named column but `label` and `drop` is one."""
-    if isinstance(train, tuple | list):
-        pair = _from_arrays("train", train), _from_arrays("test", test)
-        if label is not None or drop:
-            raise InputError("label and drop name a table's columns; with arrays leave them out")
-        if pair[0].x.shape[1] != pair[1].x.shape[1]:
-            raise InputError("train and test have different numbers of columns; give the same ones")
-        names = [f"X[:, {place}]" for place in range(pair[0].x.shape[1])]
-        return Pair(*pair, names, decimal_notes(decimal))
-    if label is None:
+def _from_tables(sources: Sequence[Any], reading: Reading) -> Encoded:
+    """Every named column but `label` and `drop` is a feature."""
+    if reading.label is None:
         raise InputError("`label` is missing; name the column to predict")
-    first = open_columns(train, [label, *drop], everything=True, decimal=decimal)
+    label, drop, decimal, header = str(reading.label), reading.dropped, *reading[2:]
+    first = open_columns(
+        sources[0], [label, *drop], everything=True, decimal=decimal, header=header
+    )
     features = [name for name in first.names if name != label and name not in drop]
     if not features:
         raise InputError(f"the training table has no column besides {quoted(label)}; add features")
-    second = open_columns(test, [label, *features], decimal=decimal)
-    pair = _from_columns(first, label, features), _from_columns(second, label, features)
-    return Pair(*pair, features, decimal_notes(decimal, first, second))
+    tables = [first] + [
+        open_columns(
+            each, [label, *features], everything=not header, decimal=decimal, header=header
+        )
+        for each in sources[1:]
+    ]
+    if not header and len(tables[-1].names) != len(first.names):
+        raise InputError("train and test have different numbers of columns; give the same ones")
+    found = encode(tables, label, features)
+    read = dict.fromkeys(note for table in tables for note in table.notes)
+    return found._replace(notes=[*read, *found.notes, *decimal_notes(decimal, *tables)])
+
+
+def _is_pair(source: Any) -> bool:
+    return isinstance(source, tuple | list) and not (source and isinstance(source[0], Mapping))
+
+
+def _as_numbers(name: str, pair: Any, order: list[Any] | None, notes: list[str]) -> Data:
+    """`order` is that of the training frame's columns."""
+    x, y = (
+        as_floats(part, f"{name}'s {side}", notes) for side, part in zip("Xy", pair, strict=True)
+    )
+    x, y = x[:, None] if x.ndim == 1 else x, y[:, 0] if y.shape[1:] == (1,) else y
+    if x.ndim != 2 or y.shape != (len(x),) or not x.size:
+        raise InputError(f"{name}: X is {x.shape} and y is {y.shape}; give one label for each row")
+    keys = _frame_keys(pair[0])
+    if order and keys and keys != order and set(keys) == set(order) and len(set(keys)) == len(keys):
+        x = x[:, [keys.index(key) for key in order]]
+    return Data(x, y)
+
+
+def _frame_keys(x: Any) -> list[Any] | None:
+    return column_keys(x) if len(getattr(x, "shape", ())) == 2 else None
+
+
+def _as_table(x: Any, y: Any) -> dict[str, Any]:
+    if keys := _frame_keys(x):
+        return {f"X[{key}]": x[key] for key in keys} | {"y": y}
+    cells = np.asarray(x, dtype=object)
+    columns = cells.reshape(len(cells), -1).T
+    return {f"X[:, {place}]": column for place, column in enumerate(columns)} | {"y": y}
+
+
+def _from_pairs(pairs: Sequence[Any], reading: Reading) -> Encoded:
+    if reading.label is not None or reading.dropped or not reading.header:
+        raise InputError("label, drop and header are for tables; with arrays leave them out")
+    order, notes = _frame_keys(pairs[0][0]), decimal_notes(reading.decimal)
+    try:
+        sets = [
+            _as_numbers(name, pair, order, notes)
+            for name, pair in zip(("train", "test"), pairs, strict=False)
+        ]
+    except NotANumberError:
+        return _from_tables([_as_table(*pair) for pair in pairs], reading._replace(label="y"))
+    if sets[0].x.shape[1] != sets[-1].x.shape[1]:
+        raise InputError("train and test have different numbers of columns; give the same ones")
+    names = [*map(str, order or (f"X[:, {place}]" for place in range(sets[0].x.shape[1])))]
+    return Encoded(sets, Names("y", names, names), list(dict.fromkeys(notes)))
+
+
+def _split(data: Data, share: float, seed: int) -> list[Data]:
+    """The repetitions' streams all have a spawn key, so this one is independent of them."""
+    rows = len(data.y)
+    is_test = np.random.default_rng(seed).permutation(rows) < math.ceil(round(share * rows, 6))
+    return [Data(data.x[part], data.y[part]) for part in (~is_test, is_test)]
+
+
+def load_pair(train: Any, test: Any, split: float | None, seed: int, reading: Reading) -> Pair:
+    if (test is None) == (split is None):
+        raise InputError("give either a test set, or `split=0.2` to hold out a fifth of the rows")
+    share = None if split is None else single("split", split)
+    sources = [train] if test is None else [train, test]
+    if not any(map(_is_pair, sources)):
+        sets, names, notes = _from_tables(sources, reading)
+    elif all(_is_pair(source) and len(source) == 2 for source in sources):
+        sets, names, notes = _from_pairs(sources, reading)
+    else:
+        raise InputError("give train and test both as tables, or both as pairs (X, y)")
+    if share is None:
+        return Pair(sets[0], sets[1], names, notes, {})
+    kept, held = _split(sets[0], share, seed)
+    notes.append(f"{len(held.y)} of {len(sets[0].y)} rows, drawn by the seed, are the test set")
+    return Pair(kept, held, names, notes, {"split": share})

@@ -53,7 +53,7 @@ def test_each_output_flag_acts(run, command, monkeypatch):
     printed = {name: run(f"{call} --format {name}").out for name in ("csv", "json", "table")}
     header = next(csv.reader(printed["csv"].splitlines()))
     assert list(json.loads(printed["json"])["columns"]) == header
-    assert f"  {header[-1]}\n" in printed["table"]
+    assert f"  {'status' if 'status' in header else header[-1]}\n" in printed["table"]
     files = {"a.csv": "csv", "a.json": "json", "a.txt": "table", "b.csv --format json": "json"}
     for flags, format in files.items():
         assert run(f"{call} -o {flags}").out == ""
@@ -78,7 +78,7 @@ def test_formulas_go_to_the_file(run, name):
         ("reproduce ybm-3", "--reps 3 --seed 1"),
         ("fit c.json --x psi2 --y U", "--decimal comma"),
         (CALLS["noise"], "--checkpoint c.sqlite --jobs 2 --seed 1 --whiten"),
-        (MEASURE, "--seed 1 --reps 2"),
+        (MEASURE, "--seed 1 --reps 2 --no-standardise"),
     ],
 )
 def test_a_flag_that_cannot_act_is_noted(run, line, idle):

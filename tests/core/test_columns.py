@@ -20,6 +20,7 @@ CALLS = {
     "curve --psi2 1 --d 9 --decompose --ensemble 2",
     "predict --n 9 --decay 1 --target-decay 1 --size 20 --details --decompose --ensemble 2",
     "simulate --n 9 --decay 1 --target-decay 1 --size 20 --ridge optimal --details --compare",
+    "measure train.csv --label y --split 0.5 --features network --n 5 --alpha 2 --compare --reps 1",
     *RECORD["CALLS"],
 }
 

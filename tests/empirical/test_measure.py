@@ -1,7 +1,6 @@
 import numpy as np
 import pandas
 import pytest
-from sklearn.datasets import load_digits
 
 import rfasym
 from rfasym.activations.function import resolve
@@ -52,12 +51,6 @@ def test_sphere_data_with_random_features_agrees_with_simulate():
         assert abs(measured[name] - simulated[name]) < 4 * np.hypot(
             measured[f"{name}_stderr"], simulated[f"{name}_stderr"]
         )
-
-
-@pytest.fixture(scope="module")
-def digits():
-    x, y = load_digits(return_X_y=True)
-    return (x[:900], y[:900]), (x[900:], y[900:])
 
 
 def test_double_descent_on_digits(digits):
