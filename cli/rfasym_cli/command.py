@@ -11,8 +11,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from rfasym.activations.listing import listed
 from rfasym.core.arrays import Array
-from rfasym.core.grid import make_grid
+from rfasym.core.grid import in_front, make_grid
 from rfasym.core.parameters import declared
 from rfasym.io.text import encodable
 from rfasym.plots.sweep import swept_axis
@@ -106,7 +107,9 @@ class LibraryCommand(click.Command):
             if flags.takes_ranges(self.arguments[name], parameter)
         }
         if ranges:
-            swept_axis(self.grid_of(ranges, given))
+            grid = self.grid_of(ranges, given)
+            names = listed(given.get("activation"))
+            swept_axis(grid if names is None else in_front("activation", names, grid))
 
     def grid_of(self, ranges: dict[str, Any], given: dict[str, Any]) -> dict[str, Array]:
         """The parameters, on the axes that the result will have."""

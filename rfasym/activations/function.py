@@ -1,12 +1,13 @@
 """An activation or target function, from a name, a formula or a Python callable."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from rfasym.activations.evaluate import array_operations, evaluate, with_slope
+from rfasym.activations.listing import listed
 from rfasym.activations.parser import Node, parse
 from rfasym.activations.removable import Patch, patches, without_gaps
 from rfasym.activations.sampled import Sampled, sample
@@ -14,6 +15,7 @@ from rfasym.core.arrays import FloatArray
 from rfasym.core.errors import InputError, quoted
 
 Spec: TypeAlias = str | Callable[[Any], Any]
+Specs: TypeAlias = Spec | Sequence[Spec]
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ def _patched(found: Any, x: FloatArray, mends: Iterable[Patch]) -> FloatArray:
 
 
 def resolve(spec: Spec, argument: str = "activation") -> Function:
+    if listed(spec) is not None:
+        raise InputError(
+            f"`{argument}` {quoted(spec)}: it takes one function here, not a list; give just one"
+        )
     if isinstance(spec, str):
         try:
             return Function(spec.strip(), argument, tree=parse(spec))

@@ -1,8 +1,10 @@
 """`curve`: 𝒰, 𝒯, 𝒜 and ℛ in the proportional limit."""
 
 import math
+from typing import cast
 
-from rfasym.activations.function import Spec
+from rfasym.activations.function import Spec, Specs
+from rfasym.api.several import for_each_activation, is_several
 from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import signal_argument
 from rfasym.core.grid import Numbers
@@ -19,7 +21,7 @@ def curve(
     tau2: Numbers = 0.0,
     signal: Numbers | None = None,
     target: Spec | None = None,
-    activation: Spec | None = None,
+    activation: Specs | None = None,
     mu1: Numbers | None = None,
     mu_star: Numbers | None = None,
     ridge: Numbers = 0.0,
@@ -45,7 +47,8 @@ def curve(
         signal: ‖β‖² of the linear target. Default 1.
         target: g in y = g(⟨β,x⟩) + noise, in place of `signal`. Without `d` this is the paper's
             heuristic.
-        activation: A name, a formula in x or a callable. Default "relu". It is centred.
+        activation: A name, a formula in x or a callable. Default "relu". It is centred. A list,
+            or "relu,tanh", takes a new first axis.
         mu1: With `mu_star`, the activation's coefficients, in place of `activation`.
         mu_star: See `mu1`.
         ridge: κ in the fit's objective R̂(a) + κψ₁‖a‖², or "optimal" for the κ that minimises R.
@@ -61,9 +64,10 @@ def curve(
             features of its own.
         digits: Compute in mpmath to this many correct digits, up to 200. 0.1 is then one tenth.
     """
+    if is_several(activation):
+        return for_each_activation(curve, locals())
     asked, rest = asked_with(ridge, max_train_error, alpha, ball, details, decompose, ensemble)
     numbers = {"d": d, "psi1": psi1, "psi2": psi2, "tau2": tau2, **signal_argument(signal, target)}
-    setting = Setting.of(
-        "curve", numbers | rest, activation, mu1, mu_star, target=target, digits=digits
-    )
+    one = cast("Spec | None", activation)
+    setting = Setting.of("curve", numbers | rest, one, mu1, mu_star, target=target, digits=digits)
     return as_table(curve_record(setting, asked._replace(papers_details=True)))

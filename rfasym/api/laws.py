@@ -1,10 +1,11 @@
 """`laws`: exact power laws, as numbers and as formulas."""
 
-from typing import Any
+from typing import Any, cast
 
-from rfasym.activations.function import Spec
+from rfasym.activations.function import Spec, Specs
 from rfasym.api.curve import curve
 from rfasym.api.predict import predict
+from rfasym.api.several import for_each_activation, is_several
 from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import ball_arguments, only_one, require
 from rfasym.core.errors import InputError, quoted
@@ -26,7 +27,7 @@ def laws(
     psi2: Numbers | None = None,
     tau2: Numbers = 0.0,
     signal: Numbers = _SIGNAL,
-    activation: Spec | None = None,
+    activation: Specs | None = None,
     mu1: Numbers | None = None,
     mu_star: Numbers | None = None,
     alpha: Numbers | None = None,
@@ -56,6 +57,8 @@ def laws(
         >>> laws(decay=2, target_decay=2.5).exponent.tolist()
         [0.5, -1.5, -1.5, 0.0]
     """
+    if is_several(activation):
+        return for_each_activation(laws, locals())
     only_one(alpha=alpha, ball_exponent=ball_exponent)
     balls = ball_arguments(alpha, 1.0 if ball is None and ball_exponent is not None else ball)
     balls |= {"ball_exponent": ball_exponent}
@@ -70,7 +73,8 @@ def laws(
         return as_table(decay_record(predict, grid))
     _check_sphere(versus, psi2, ball_exponent)
     numbers = ({} if psi2 is None else {"psi2": psi2}) | {"tau2": tau2, "signal": signal}
-    setting = Setting.of("laws", numbers | balls, activation, mu1, mu_star, limit=_MAX_POINTS)
+    one = cast("Spec | None", activation)
+    setting = Setting.of("laws", numbers | balls, one, mu1, mu_star, limit=_MAX_POINTS)
     return as_table(laws_record(curve, str(versus), setting))
 
 

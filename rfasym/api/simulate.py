@@ -1,12 +1,13 @@
 """`simulate`: U, T, A and R of the exact problem, on the sphere or for a finite spectrum."""
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from rfasym.activations.function import Spec, resolve
+from rfasym.activations.function import Spec, Specs, resolve
 from rfasym.api.curve import curve
 from rfasym.api.lagrangian import lagrangian
 from rfasym.api.predict import predict
+from rfasym.api.several import for_each_activation, is_several
 from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import signal_argument
 from rfasym.core.grid import Numbers
@@ -36,7 +37,7 @@ def simulate(
     tau2: Numbers = 0.0,
     signal: Numbers | None = None,
     target: Spec | None = None,
-    activation: Spec = "relu",
+    activation: Specs = "relu",
     centre: bool = True,
     ridge: Numbers = 0.0,
     max_train_error: Numbers = 0.0,
@@ -77,7 +78,8 @@ def simulate(
         seed: An instance depends only on the seed, its index, its model and its size.
         jobs: Local worker processes.
         scheduler: The address of a Dask scheduler, in place of `jobs`.
-        checkpoint: A file that keeps finished repetitions, to resume or extend the run.
+        checkpoint: A file that keeps finished repetitions, to resume or extend the run. Of several
+            activations, which share their draws, the second uses that name with -2, and so on.
 
     Returns:
         The parameters, the means, `infeasible` and `status`. `infeasible` counts the repetitions
@@ -87,6 +89,8 @@ def simulate(
     Raises:
         InputError: For bad input, and for sizes that memory or float64 can't hold.
     """
+    if is_several(activation) and d is not None:
+        return for_each_activation(simulate, locals())
     plan = plan_of("simulate", reps, seed, jobs, scheduler, checkpoint)
     fit = fit_arguments(ridge, max_train_error, alpha, ball)
     law = {"decay": decay, "target_decay": target_decay, "size": size}
@@ -109,8 +113,8 @@ def simulate(
     numbers = sphere_sizes(d, N, n, psi1, psi2, tau2) | signal_argument(signal, target) | fit
     request = Request.of(numbers | {"lam": lam}, details, compare, plan)
     labels = None if target is None else resolve(target, "target")
+    one = cast("Spec", activation)
     theories = Theories(
-        partial(curve, activation=activation, target=target),
-        partial(lagrangian, activation=activation),
+        partial(curve, activation=one, target=target), partial(lagrangian, activation=one)
     )
-    return as_table(simulate_sphere(Sphere(resolve(activation), labels, centre), request, theories))
+    return as_table(simulate_sphere(Sphere(resolve(one), labels, centre), request, theories))

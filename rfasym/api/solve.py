@@ -5,14 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from rfasym.activations.function import Spec
+from rfasym.activations.function import Spec, Specs
 from rfasym.api.curve import curve
 from rfasym.api.predict import predict
+from rfasym.api.several import is_several, single_calls
 from rfasym.api.spectrum import Spectrum
 from rfasym.api.table import Table, as_table
 from rfasym.core.errors import InputError, quoted, suggestion
 from rfasym.core.grid import Numbers
 from rfasym.core.parameters import declared
+from rfasym.core.stacking import stacked
 from rfasym.inverse.answer import answer_record, search
 from rfasym.inverse.goal import argument_name, parse_goal
 from rfasym.inverse.question import Question
@@ -31,7 +33,7 @@ def solve(
     tau2: Numbers = 0.0,
     signal: Numbers | None = None,
     target: Spec | None = None,
-    activation: Spec | None = None,
+    activation: Specs | None = None,
     mu1: Numbers | None = None,
     mu_star: Numbers | None = None,
     spectrum: Any = None,
@@ -59,7 +61,7 @@ def solve(
 
     Args:
         goal: "T=0.2" for every crossing, or "min R" or "max U" for the global optimum, with any
-            result column. A range, as in "T=0.2..0.5:4", takes the first axis.
+            result column. A range, as in "T=0.2..0.5:4", takes an axis before the others.
         over: The parameter to solve for. Its range or list is the search grid, and takes no axis.
             `n` and `N` are solved as real numbers.
         digits: Refused: the search is in float64.
@@ -79,6 +81,10 @@ def solve(
     asked, over = parse_goal(given.pop("goal", None)), str(given.pop("over", None))
     function = _function_for(given)
     over = _searchable(over, function)
+    if is_several(activation):
+        answers = [search(Question.of(function, asked, over, each)) for each in single_calls(given)]
+        width = max(answer.most for answer in answers)
+        return as_table(stacked([answer_record(each, width) for each in answers], "activation"))
     # A file is read once, and keeps its name and its notes.
     chosen = choose_spectrum(*map(given.get, _SPECTRUM)) if function is predict else None
     if chosen is not None and chosen.spectrum is not None:

@@ -160,13 +160,15 @@ PARAMETERS = {
 # fmt: on
 
 _MAP_ACTIVATION = {"help": "Of network and ntk.", "default": "tanh"}
+_ACTIVATIONS = {"help": "Names or formulas in x, joined by commas.", "metavar": "SPECS"}
+_AT_DIMENSION = {"help": "Answer at this dimension.", "default_text": "the limit"}
 _NO_DEFAULT = {"default": None, "default_text": ""}
 _ALL_CORES = {"default": None, "default_text": f"the cores, up to {MOST_DEFAULT_JOBS}"}
 _BY_MAP = "; ".join(["{}", *(f"{kind} {d}" for kind, d in INPUTS_OF_MAP.items())])
 
 # The fields in which a command's parameter differs from the declaration above.
 DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
-    "curve": {"d": {"help": "Answer at this dimension.", "default_text": "the limit"}},
+    "curve": {"d": _AT_DIMENSION, "activation": _ACTIVATIONS},
     "predict": {
         "n": {"domain": POSITIVE._replace(rounds=True), "trusted": (1e-12, 1e16)},
         "N": {
@@ -181,11 +183,13 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
         "details": {"help": "Add multipliers, edges, train_error, R_best and R_least."},
     },
     "laws": {
+        "activation": _ACTIVATIONS,
         "decay": {"help": "In place of the sphere, the i-th eigenvalue is i^-decay."},
         "ball": {"help": "The bound on column A's norm, in place of `alpha`."},
     },
     "solve": {
-        "d": {"help": "Answer at this dimension.", "default_text": "the limit"},
+        "d": _AT_DIMENSION,
+        "activation": _ACTIVATIONS,
         "n": {"help": "With a spectrum, the samples.", "domain": POSITIVE._replace(rounds=True)},
         "N": {
             "help": "With a spectrum, the features.",
@@ -196,6 +200,7 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
     },
     "stationary": {"psi1": {"help": "Features per dimension, N/d; finite.", "default": None}},
     "simulate": {
+        "activation": _ACTIVATIONS,
         "N": {
             "domain": _SIZE._replace(wanted=f"{_SIZE.wanted}, or inf", infinite=True),
             "default_text": "inf with a spectrum",

@@ -126,6 +126,7 @@ def test_every_repeated_flag_is_noted(name, capsys):
         ("fit train.csv --x size --y loss --by a", "40 fits"),
         ("stationary --q 0,0,0,0,0 --psi1 2 --psi2 1", "nothing is swept"),
         ("curve --psi2 1 --ridge optimal", "nothing is swept"),
+        ("curve --psi2 1..99 --tau2 0..1:13 --activation relu,max(x,1)", "26 lines"),
         ("solve R=0.3 --over psi2 --psi2 1..9", "nothing is swept"),
         ("solve R=1..2:25 --over psi2 --psi2 1..9 --tau2 0..1", "25 lines"),
     ],
