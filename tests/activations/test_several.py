@@ -13,7 +13,7 @@ import rfasym
 from rfasym.activations.listing import listed
 
 SPECS = ["relu", "max(x, 0.1*x)", np.tanh]
-SMALL = {"d": 6, "N": "9,12", "n": 5, "tau2": 0.1}
+SMALL = {"d": 30, "N": "9,12", "n": 5, "tau2": 0.1}
 CALLS = {
     "curve": partial(rfasym.curve, "1,2", tau2=[[0], [0.1], [1]], details=True),
     "one point": partial(rfasym.curve, 2),

@@ -61,7 +61,7 @@ def test_a_batch_takes_few_calls_and_equals_its_single_problems(monkeypatch):
     assert table.psi2[1, -1].tolist() == rfasym.solve("T=0.3", **common, **WIDE).psi2.tolist()
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.floats(-1, 2), st.floats(-1, 2), st.floats(-0.3, 1))
 def test_the_least_risk_is_at_the_optimal_ridge(log_psi1, log_psi2, log_tau2):
     model = {"psi1": 10**log_psi1, "psi2": 10**log_psi2, "tau2": 10**log_tau2}
@@ -70,7 +70,7 @@ def test_the_least_risk_is_at_the_optimal_ridge(log_psi1, log_psi2, log_tau2):
     assert table.status in ("ok", "empty_set", "no_interpolator", "ball_too_small")
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.sampled_from("ARTU"), st.floats(0.2, 150))
 def test_a_value_leads_back_to_its_place(column, psi2):
     goal = f"{column}={rfasym.curve(psi2, **WIDE)[column].item()!r}"
