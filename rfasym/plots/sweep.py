@@ -35,7 +35,7 @@ def draw_sweep(table: Record, ax: "Axes | None", names: Sequence[str]) -> "Axes"
         if (declaration := described(name, table.command)) and declaration.drawn_above:
             y = y + lines(declaration.drawn_above).astype(float)
         for row in range(len(x)) if np.isfinite(y).any() else ():
-            values = [f"{canvas.label_of(table, p)} = {float(lines(p)[row, 0]):g}" for p in varied]
+            values = [f"{canvas.label_of(table, p)} = {_shown(lines(p)[row, 0])}" for p in varied]
             label = ", ".join([canvas.label_of(table, name), *values])
             style: dict[str, Any] = {
                 "color": canvas.colour_of(name) or spare_colour,
@@ -85,6 +85,10 @@ def swept_axis(parameters: Mapping[str, Array]) -> tuple[int, str]:
                 raise InputError(f"{lines} lines a quantity, over {MAX_LINES}; use fewer ranges")
             return axis, name
     raise InputError("nothing is swept; give one parameter a range such as 1..100")
+
+
+def _shown(value: Any) -> str:
+    return canvas.literal(value) if isinstance(value, str) else f"{float(value):g}"
 
 
 def _changes(column: Array, axis: int) -> bool:

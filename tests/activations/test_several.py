@@ -59,6 +59,12 @@ def test_notes_and_rows_name_their_activation(cli):
     assert (result.err.count("our derivation"), "'tanh'" in result.err) == (1, False)
 
 
+def test_a_plot_names_the_activations():
+    ax = rfasym.curve("1,2,3", activation="relu,tanh").plot(columns="R")
+    labels = ax.get_legend_handles_labels()[1]
+    assert ["tanh" in label for label in labels] == [False, True]
+
+
 def test_names_that_repeat_are_numbered_and_a_list_of_one_keeps_its_axis():
     table = rfasym.curve(2, activation=[lambda x: np.sin(x), "relu", lambda x: np.tanh(x)])
     assert table.activation.tolist() == ["<lambda> #1", "relu", "<lambda> #3"]
