@@ -18,6 +18,7 @@ RELU: dict[str, Any] = {"features": "network", "widths": "none", "activation": "
 SETTINGS = (
     (30, 600, 0),
     (100, 600, 0),
+    (100, 150, 0),
     (300, 600, 0),
     (300, 600, 0.1),
     (300, 100, 0),

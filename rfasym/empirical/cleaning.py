@@ -12,6 +12,7 @@ from rfasym.core.errors import InputError, quoted
 
 # Columns further apart in size than this can't both keep their digits in one factorisation.
 _WIDEST_SCALES = 1e10
+_LARGEST_LABEL = 1e150
 
 
 class Data(NamedTuple):
@@ -67,6 +68,8 @@ def clean(
         raise InputError(
             f"too few complete rows; give at least 2 to train on and 4 to test on{remedy}"
         )
+    if max(abs(complete.y).max(), abs(kept.y).max()) > _LARGEST_LABEL:
+        raise InputError(f"{quoted(names.label)} is too large to square in float64; rescale it")
     varying = np.ptp(complete.x, axis=0) > 0
     if not varying.any():
         raise InputError(

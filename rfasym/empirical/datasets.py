@@ -113,7 +113,9 @@ def _from_pairs(pairs: Sequence[Any], reading: Reading) -> Encoded:
 def _split(data: Data, share: float, seed: int) -> list[Data]:
     """The repetitions' streams all have a spawn key, so this one is independent of them."""
     rows = len(data.y)
-    is_test = np.random.default_rng(seed).permutation(rows) < math.ceil(round(share * rows, 6))
+    if (held := math.ceil(round(share * rows, 6))) == rows:
+        raise InputError(f"`split` {share:g} leaves none of the {rows} rows to train on; lower it")
+    is_test = np.random.default_rng(seed).permutation(rows) < held
     return [Data(data.x[part], data.y[part]) for part in (~is_test, is_test)]
 
 
@@ -122,6 +124,8 @@ def load_pair(train: Any, test: Any, split: float | None, seed: int, reading: Re
         raise InputError("give either a test set, or `split=0.2` to hold out a fifth of the rows")
     share = None if split is None else single("split", split)
     sources = [train] if test is None else [train, test]
+    if hasattr(train, "shape") and column_keys(train) is None:
+        raise InputError("an array has no named columns; give it with its labels, as a pair (X, y)")
     if not any(map(_is_pair, sources)):
         sets, names, notes = _from_tables(sources, reading)
     elif all(_is_pair(source) and len(source) == 2 for source in sources):

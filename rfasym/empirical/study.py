@@ -26,6 +26,7 @@ from rfasym.ridgeless.maps import Coordinates
 
 _LARGE_SHIFT = 0.1
 _FEW_SQUARES = 3
+_EXCUSES = (Status.not_gaussian, Status.few_test_rows, Status.shifted, Status.heavy_tail)
 _FIRST = ("A", "R", "train_error", "noise", "T", "U", "T_halved", "U_halved")
 _AFTER_STATUS = ("test_error", "baseline")
 
@@ -110,14 +111,30 @@ def _notes(data: Prepared, columns: Mapping[str, Any], plan: Plan) -> list[str]:
         notes += ["`reps` has no effect where nothing is random"] * (plan.reps > 1)
     if columns["ridge"].any():
         notes.append("noise_bound is for no ridge, so a ridge fit's noise may lie below it")
-    worse = columns["test_error"] > columns["baseline"] * (1 + 1e-9)
-    if worse.any():
-        where = f" in {worse.sum()} of {worse.size} rows" if worse.size > 1 else ""
+    if (worse := columns["test_error"] > columns["baseline"] * (1 + 1e-9)).any():
         notes.append(
-            f"test_error is above baseline{where}: the fit is worse than predicting the training "
-            "mean; try more rows, or a larger `ridge`"
+            f"test_error is above baseline{_where(worse)}: the fit is worse than predicting the "
+            "training mean; try more rows, or a larger `ridge`"
+        )
+    if "R_theory" in columns and (missed := _missed(columns)).any():
+        notes.append(
+            f"R_theory misses R by over 10% and 3 standard errors{_where(missed)}: the leverages "
+            "don't foresee every miss, least of all where p is near n"
         )
     return notes
+
+
+def _missed(columns: Mapping[str, Any]) -> Array:
+    """Where the theory is off, and no status says why."""
+    statuses = columns["status"].astype(str)
+    warned = np.any([np.char.find(statuses, each.name) >= 0 for each in _EXCUSES], axis=0)
+    allowed = np.maximum(_LARGE_SHIFT * columns["R_theory"], 3 * columns["R_stderr"])
+    off = abs(columns["R"] - columns["R_theory"]) > allowed + ROUNDING * columns["baseline"]
+    return np.asarray(off & ~warned & (columns["R_stderr"] > 0))
+
+
+def _where(rows: Array) -> str:
+    return f" in {rows.sum()} of {rows.size} rows" if rows.size > 1 else ""
 
 
 def _settings(data: Prepared, task: Measurement) -> dict[str, Any]:

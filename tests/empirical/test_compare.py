@@ -97,6 +97,15 @@ def test_where_the_spectrum_cannot_tell():
     assert "no_theory" in flat.status.item()
 
 
+def test_a_miss_that_no_status_explains_gets_a_note():
+    x, y = gaussian(200, 10)
+    noisier = y + 2 * np.random.default_rng(5).standard_normal(200)
+    for labels, noted in ((y, False), (noisier, True)):
+        table = rfasym.measure((x, labels), gaussian(500, 10, 1), n=40, compare=True)
+        assert table.status == "ok"
+        assert any(note.startswith("R_theory misses") for note in table.notes) == noted
+
+
 def test_fixed_features_are_decomposed_once(monkeypatch):
     calls, factors = [], comparison.singular_factors
     monkeypatch.setattr(comparison, "singular_factors", lambda x: calls.append(1) or factors(x))

@@ -62,10 +62,11 @@ def test_two_classes_are_1_and_0(frame):
         ({"y": ["1", "2", "3", "x"] * 10}, "'x' in 'y' is not a number"),
         ({"a": ["1", "2", "3", "1O"] * 10}, "'1O' in 'a' is not a number"),
         ({name: [f"{name}{row}" for row in range(40)] for name in "ab"}, "leave out 'a', 'b' with"),
+        ({"y": np.arange(40) * 1e200}, "'y' is too large"),
         ({"a": [1.0, 2] + [np.nan] * 38}, r"too few complete rows.*'a' \(38\)"),
     ],
 )
-def test_what_is_no_category(frame, columns, words):
+def test_what_cannot_be_used(frame, columns, words):
     with pytest.raises(rfasym.InputError, match=words):
         halves(frame.assign(**columns))
 
@@ -152,6 +153,11 @@ def test_gaps_in_nullable_and_masked_columns(frame):
     assert [(table.n, table.R) for table in tables] == [(19, pytest.approx(tables[1].R))] * 4
 
 
+def test_an_array_needs_its_labels(frame):
+    with pytest.raises(rfasym.InputError, match=r"as a pair \(X, y\)"):
+        rfasym.measure(frame.to_numpy(), frame.y)
+
+
 def test_a_pair_with_a_category(frame):
     frame["kind"] = ["u", "v"] * 20
     for x in (frame.drop(columns="y"), frame.drop(columns="y").to_numpy()):
@@ -160,7 +166,7 @@ def test_a_pair_with_a_category(frame):
 
 
 @settings(max_examples=25)
-@given(st.integers(2, 200), st.integers(1, 99), st.integers(0, 9))
+@given(st.integers(10, 200), st.integers(1, 90), st.integers(0, 9))
 def test_a_split_parts_the_rows(rows, percent, seed):
     data = np.arange(rows), -np.arange(rows)
     train, test, *_ = load_pair(data, None, percent / 100, seed, Reading(None, (), None, True))
@@ -177,6 +183,6 @@ def test_one_file_is_split_by_the_seed(frame, cli, tmp_path):
     assert (first["n"], first["split"], first["status"]) == ("32", "0.2", "ok")
     assert first["R"] != other["R"]
     assert "no effect" not in runs[0].err
-    for wrong in ([], [path, "--split", 0.2], ["--split", 1], ["--split", 0]):
+    for wrong in ([], [path, "--split", 0.2], ["--split", 1], ["--split", 0], ["--split", 0.99]):
         refused = cli("measure", path, "--label", "y", *wrong)
         assert (refused.code, "--split" in refused.err) == (2, True)

@@ -81,7 +81,8 @@ def wide_data(p, copies=0):
 @pytest.mark.parametrize(("alpha", "copies"), [(None, 0), (None, 2), (1.5, 0)])
 def test_measure_needs_no_square_matrix(alpha, copies):
     (x, y), (x_test, y_test) = data = wide_data(20_000, copies)
-    table, peak = with_peak_floats(lambda: rfasym.measure(*data, alpha=alpha, centre=False))
+    options = {"alpha": alpha, "centre": False, "compare": True}
+    table, peak = with_peak_floats(lambda: rfasym.measure(*data, **options))
     assert peak < 10 * 100 * 20_000
     inverse = np.linalg.pinv(x, rcond=1e-10)
     found = [table[name].item() for name in ("A", "R", "noise")]
