@@ -12,7 +12,7 @@ from rfasym_validation.checks.extrapolation import Rung, extrapolate
 from rfasym_validation.checks.verdicts import Check, Theory
 
 _LARGEST_SIDE = 6000
-_FEWEST_REPS = 12
+FEWEST_REPS = 12
 # Below this μ₁/μ⋆ the ladder lies where the bias turns from d^(−1/2) to 1/d, and fits neither.
 _WEAKLY_LINEAR = 0.5
 
@@ -25,6 +25,8 @@ class Effort(NamedTuple):
     seed: int = 0
     jobs: int = 1
     scheduler: str | None = None
+    on_spectra: float = 1.0
+    """The share of the repetitions that the checks on spectra start from."""
 
     @property
     def runner(self) -> dict[str, Any]:
@@ -63,7 +65,7 @@ class Study:
             )
         cost = max(side / 2.5, 1) ** 2.5
         ladder = [round(d * stretch) for d in effort.d]
-        reps = [max(_FEWEST_REPS, math.ceil(count * self.share / cost)) for count in effort.reps]
+        reps = [max(FEWEST_REPS, math.ceil(count * self.share / cost)) for count in effort.reps]
         return [
             (d, round(self.psi1 * d), round(self.psi2 * d), count)
             for d, count in zip(ladder, reps, strict=True)

@@ -26,6 +26,25 @@ _DASCOLI = (
     (0.701703828670383, 5, 1.34718631),
     (1.1937766417144369, 0, 0.924007008),
 )
+# From running github.com/james-simon/eigenlearning on power laws of size 1000.
+# decay, target_decay, tau2, n, N, n·ridge, R, train_error
+_EIGENLEARNING = (
+    (1.5, 2, 0.1, 10, np.inf, 1, 0.4764551929, 0.08960275776),
+    (1.5, 2, 0.1, 500, np.inf, 1e-06, 0.2621269162, 7.518514679e-11),
+    (1.5, 2, 0.1, 1100, np.inf, 0.001, 0.4815620233, 0.01119065204),
+    (1.1, 1.5, 0, 100, np.inf, 1, 0.3426566766, 0.02896207477),
+    (1.1, 1.5, 0, 1000, np.inf, 0.001, 0.001271301661, 1.159153942e-06),
+    (3, 2, 0.1, 1100, np.inf, 1, 0.1786428328, 0.1747868443),
+)
+# From running github.com/yichenblue/norm-capacity on the same. The last figure is A.
+_NORM_CAPACITY = (
+    (1.5, 2, 0.1, 200, 20, 0.01, 0.3437869885, 6.202768096),
+    (1.5, 2, 0.1, 200, 100, 0.0001, 0.284507929, 68.7854382),
+    (1.5, 2, 0.1, 200, 200, 0.0001, 2.507846751, 2845.936042),
+    (1.5, 2, 0.1, 200, 400, 1, 0.1526677963, 10.38270193),
+    (3, 2, 0, 200, 20, 1, 0.1680386888, 13.39994817),
+    (3, 2, 0, 200, 220, 0.0001, 0.01547953774, 5926.166662),
+)
 
 
 def mei_montanari(
@@ -51,6 +70,26 @@ def mei_montanari(
     E1 = psi2 * x**2 * z * (x * z - 1) + product * (x * z - 1)
     E2 = shared + (psi1 - 1) * (x * z) ** 3 - (psi1 + 1) * (x * z) ** 2
     return float((E1 + tau2 * E2) / E0)
+
+
+def spectrum_checks(theory: Theory) -> Iterator[Check]:
+    for source, rows, last in (
+        ("james-simon/eigenlearning", _EIGENLEARNING, "train_error"),
+        ("yichenblue/norm-capacity", _NORM_CAPACITY, "A"),
+    ):
+        a, b, tau2, n, N, summed_ridge, *figures = np.array(rows).T
+        ours = theory.predict(
+            n,
+            decay=a,
+            target_decay=b,
+            size=1000,
+            N=N,
+            tau2=tau2,
+            ridge=summed_ridge / n,
+            details=True,
+        )
+        for name, theirs in zip(("R", last), figures, strict=True):
+            yield worst_of(f"{name}: power laws, worst of 6", source, theirs, ours[name], 1e-7)
 
 
 def checks(theory: Theory) -> Iterator[Check]:

@@ -5,14 +5,23 @@ from typing import Any, NamedTuple
 import rfasym
 from rfasym.activations.function import Spec
 from rfasym.core.grid import single
+from rfasym.core.parameters import declared
 from rfasym.montecarlo.settings import default_jobs
-from rfasym_validation.checks import duality, power_laws, published, ridgeless, studies
+from rfasym_validation.checks import (
+    decomposition,
+    duality,
+    power_laws,
+    published,
+    ridgeless,
+    spectra,
+    studies,
+)
 from rfasym_validation.checks.block_matrix import BlockDraws
 from rfasym_validation.checks.ladders import Effort, Ladder, Study
 from rfasym_validation.checks.verdicts import Check, Theory, tabulate
 
 QUICK = Effort(d=(24, 48, 96), reps=(1000, 500, 400))
-FULL = Effort(d=(50, 100, 200), reps=(4000, 2000, 1600))
+FULL = Effort(d=(50, 100, 200), reps=(4000, 2000, 1600), on_spectra=0.5)
 
 
 def _target_model(study: Study) -> dict[str, Any]:
@@ -86,12 +95,14 @@ def validate(
     model |= {} if activation is None else {"activation": activation}
     theory = Theory()
     if model:
-        own = Study(
-            "your setting", model.pop("psi1", 2.5), model.pop("psi2", 1.5), model, studies.MAIN, 2.0
-        )
+        psi = {
+            name: model.pop(name, declared(name, "validate").default) for name in ("psi1", "psi2")
+        }
+        own = Study("your setting", psi["psi1"], psi["psi2"], model, studies.MAIN, 2.0)
         own.sizes(effort)
         chosen = [own, studies.duals(own.label, own.psi1, own.psi2, _target_model(own), 1.0)]
         return tabulate(Evidence.gather(chosen, effort).checks(theory))
+    climbs = [*(study.simulate(effort) for study in spectra.STUDIES), *decomposition.climbs(effort)]
     return tabulate(
         [
             *Evidence.gather(studies.standard_studies(), effort).checks(theory),
@@ -100,5 +111,7 @@ def validate(
             *ridgeless.sampled_checks(effort),
             *ridgeless.engine_checks(theory),
             *power_laws.checks(theory),
+            *(check for climb in climbs for check in climb.checks(theory)),
+            *published.spectrum_checks(theory),
         ]
     )

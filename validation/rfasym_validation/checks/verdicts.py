@@ -21,6 +21,7 @@ class Theory(NamedTuple):
     curve: Callable[..., rfasym.Table] = rfasym.curve
     lagrangian: Callable[..., rfasym.Table] = rfasym.lagrangian
     stationary: Callable[..., rfasym.Table] = rfasym.stationary
+    predict: Callable[..., rfasym.Table] = rfasym.predict
 
 
 @dataclass(frozen=True)
