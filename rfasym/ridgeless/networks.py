@@ -20,6 +20,7 @@ from rfasym.ridgeless.maps import Drawn, Family
 Layers: TypeAlias = Sequence[tuple[Any, Any]]
 
 _VERSION = 1
+_SMALLEST_SIZE = 1e-153
 
 
 def forward(layers: Layers, activation: Callable[[Any], Any], x: Any) -> Any:
@@ -32,6 +33,10 @@ def variance_of(activation: Function) -> float:
     found = coefficients(activation)
     if found.mu1 == found.mu_star == 0:
         raise activation.refusal("it is constant, so a network has no features; use another")
+    if (size := math.hypot(found.mu1, found.mu_star)) < _SMALLEST_SIZE:
+        raise activation.refusal(
+            f"its size is {size:.0e}, so its variance is too small for float64; scale it up"
+        )
     return float(found.mu1**2 + found.mu_star**2)
 
 

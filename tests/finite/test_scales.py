@@ -70,3 +70,13 @@ def test_the_bounds_grow_with_a_vast_ball():
 def test_results_past_float64_are_refused(given, cause):
     with pytest.raises(rfasym.InputError, match=cause):
         rfasym.simulate(d=10, **SIZE, **given)
+
+
+def test_noise_ignores_the_activations_size_or_refuses_it():
+    def noise(size):
+        network = {"widths": "20", "activation": f"{size}*tanh(x)"}
+        return float(rfasym.noise("network", n=4, p=9, reps=1, **network).noise)
+
+    assert [noise(1e-140), noise(1e140)] == pytest.approx([noise(1)] * 2, rel=1e-9)
+    with pytest.raises(rfasym.InputError, match="variance is too small"):
+        noise(1e-200)

@@ -67,7 +67,7 @@ class SpectrumStudy(NamedTuple):
     def simulate(self, effort: Effort) -> Climb:
         steps = []
         for size, reps in rising(effort, self.share):
-            model = self.model(size) | {"tau2": 0.1}
+            model: dict[str, Any] = self.model(size) | {"tau2": 0.1}
             table = rfasym.simulate(**model, reps=reps, **effort.runner)
             steps.append(Step(model.get("d", size), model, table.samples))
         return Climb(self.label, self.quantities, steps)
