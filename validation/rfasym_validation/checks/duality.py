@@ -33,7 +33,8 @@ def branch(psi1: float, psi2: float, model: Mapping[str, Any], theory: Theory) -
     fast = theory.curve(psi2, psi1=psi1, details=True, **model)
     for bound, t1 in (("U", psi2), ("T", 0.0)):
         point = [float(fast[f"{name}_{bound}"]) for name in ("m1", "m2")]
-        if np.isfinite(point).all() and all(point):
+        # An infinite bound puts λ on the edge, a branch point, where its rounding moves m by 1e-8.
+        if np.isfinite([*point, float(fast[bound])]).all() and all(point):
             q = (float(fast.mu_star**2 - fast[f"lam_{bound}"] * psi1), float(fast.mu1**2), t1, 0, 0)
             slow = theory.stationary(q, psi1=psi1, psi2=psi2, activation=model.get("activation"))
             yield worst_of(
