@@ -11,8 +11,8 @@ from rfasym_cli.output import Output
 def fit(output: Output, /, **arguments: Any) -> None:
     """Fit a power law to a table, and warn if it misleads.
 
-    y = floor + constant * x^exponent, by least squares on log y. FILE is CSV or TSV as people save
-    it, up to 512 MiB and 10 million rows; - is standard input.
+    y = floor + constant * x^exponent, by least squares on log y. FILE is CSV or other text as
+    people save it, .json, .jsonl, .gz, .npz, .xlsx or .parquet; - is standard input.
     """
     if output.plot is not None:
         from rfasym.powerlaw.curves import read_curves

@@ -90,6 +90,9 @@ COLUMNS = {
     "local_slope": Column("the slope of log|y − floor| at the window's far end"),
     "points": Column("the number of rows used"),
     "skipped": Column("the number of rows that are empty or not positive"),
+    "predicted": Column("the fitted law's y at the x asked for"),
+    "predicted_low": Column("the lower end of a 95% interval for a new measurement there"),
+    "predicted_high": Column("the upper end of that interval"),
     # Monte Carlo
     "infeasible": Column("the number of repetitions in which T does not exist"),
     **{f"{name}_at_d": Column(f"the theory's {name} at this dimension",

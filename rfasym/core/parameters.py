@@ -139,6 +139,8 @@ PARAMETERS = {
     "by": Parameter("One fit for each group: `by=a,b`.", metavar="COLUMNS", repeats=True),
     "window": Parameter("Use only x from A to B.", metavar="A..B"),
     "floor": Parameter("What y tends to.", NOT_NEGATIVE, 0.0, word=("fit", "fits it")),
+    "x_offset": Parameter("Fit a power of x plus this; 1 for a count from 0.", REAL, 0.0),
+    "at": Parameter("Predict y at these x, with a 95% interval.", REAL),
     "label": Parameter("The column to predict.", metavar="COLUMN"),
     "split": Parameter("In place of TEST, hold out this share of the rows, drawn by the seed.",
                        _SHARE),

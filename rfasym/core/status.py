@@ -140,6 +140,14 @@ class Status(Enum):
         "the fit uses over a tenth as many directions as there are test rows, so their spectrum "
         "flatters it and the theory is too low; use more test rows"
     )
+    starts_at_zero = (
+        "x starts at 0, where a power law can't, so the exponent depends on where x is counted "
+        "from; give `x_offset=1` if it counts from 0, or a `window` well above 0"
+    )
+    no_interval = (
+        "the fitted law is not a positive float at this x, so it has no interval there; predict "
+        "nearer to the data"
+    )
 
     @cached_property
     def bit(self) -> int:

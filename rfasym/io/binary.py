@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError, quoted
 from rfasym.io.atomic import PathLike
 from rfasym.io.layout import HEADER_WITHIN, Row, best_header, named, numbered
@@ -38,30 +39,46 @@ def _check_archive(path: PathLike) -> None:
         check_size(size=sum(member.file_size for member in archive.infolist()))
 
 
+def _member(archive: Any, key: str) -> Array:
+    try:
+        return np.asarray(archive[key])
+    except (ValueError, MemoryError) as error:
+        raise InputError(
+            f"{quoted(key)} is pickled or damaged; save it as an array of numbers or text"
+        ) from error
+
+
 def read_npz(path: PathLike, name: str, request: Request) -> InMemory:
     """A vector is a column, and a matrix X is the columns X_1, X_2 and so on."""
     _check_archive(path)
     wanted = {loosely(each) for each in request.wanted}
     wanted |= {each.rpartition(" ")[0] for each in wanted}
-    columns: dict[str, Any] = {}
     with np.load(path, allow_pickle=False) as archive:
-        for key in archive.files:
-            if not request.everything and loosely(key) not in wanted:
-                columns[key] = None
-                continue
-            try:
-                array = np.asarray(archive[key])
-            except (ValueError, MemoryError) as error:
-                raise InputError(
-                    f"{quoted(key)} is pickled or damaged; save it as an array of numbers or text"
-                ) from error
-            if not array.ndim:
-                continue  # A setting that was saved beside the data.
+        keys = archive.files
+        arrays = {
+            key: _member(archive, key)
+            for key in keys
+            if request.everything or loosely(key) in wanted
+        }
+    lengths = {array.shape[:1] for key, array in arrays.items() if loosely(key) in wanted}
+    columns: dict[str, Array | None] = {}
+    others = []
+    for key in keys:
+        if (array := arrays.get(key)) is None:
+            columns[key] = None  # Only its name is needed, to suggest it.
+        elif array.ndim and (array.shape[:1] in lengths or not lengths):
             width = math.prod(array.shape[1:])
             check_size(rows=len(array), columns=width + len(columns))
             names = [key] if width == 1 else [f"{key}_{place + 1}" for place in range(width)]
             columns |= dict(zip(names, array.reshape(len(array), width).T, strict=True))
-    return InMemory.of(list(columns), columns, request, name)
+        else:
+            others.append(quoted(key))
+    table = InMemory.of(list(columns), columns, request, name)
+    if others:
+        table.notes.append(
+            f"{name}: arrays of another length are left out: {', '.join(others[:8])}"
+        )
+    return table
 
 
 def read_parquet(path: PathLike, name: str, request: Request) -> InMemory:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rfasym.core.arguments import name_list
 from rfasym.core.arrays import FloatArray
-from rfasym.core.errors import InputError
+from rfasym.core.errors import InputError, quoted
 from rfasym.io.columns import Columns, open_columns
 from rfasym.powerlaw.groups import group_labels, group_rows
 
@@ -19,6 +19,13 @@ class Curve(NamedTuple):
     y_name: str
     x: FloatArray
     y: FloatArray
+
+    @property
+    def title(self) -> str:
+        where = ", ".join(
+            f"{quoted(name)} is {quoted(value)}" for name, value in self.group.items()
+        )
+        return quoted(self.y_name) + (f" where {where}" if where else "")
 
 
 def read_curves(
@@ -34,6 +41,7 @@ def read_curves(
         if isinstance(x, str) or isinstance(y, str) or by:
             raise InputError("x, y and by name columns only with data=; give arrays, or the data")
         x, y, data = "x", "y", {"x": x, "y": y}
+    x = str(x) if isinstance(x, int) else x
     y_names, by_names = _names(y), name_list(_names(by))
     if not isinstance(x, str) or not y_names:
         raise InputError("with data=, x and y name its columns; give their names")
@@ -56,7 +64,7 @@ def read_curves(
 
 
 def _names(given: Any) -> list[str]:
-    names = [given] if isinstance(given, str) else list(given)
-    if not all(isinstance(name, str) for name in names):
+    names = [given] if isinstance(given, str | int) else list(given)
+    if not all(isinstance(name, str | int) for name in names):
         raise InputError("with data=, y and by name its columns; give their names")
-    return names
+    return [str(name) for name in names]

@@ -1,56 +1,108 @@
-"""The table of `fit`: a row for each curve."""
+"""The table of `fit`: a row for each curve, and for each x at which to predict."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfasym.core import status
+from rfasym.core.arrays import FloatArray
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.record import Record
+from rfasym.core.status import Status
 from rfasym.powerlaw.curves import Curve
-from rfasym.powerlaw.fitting import PowerLaw, fit_power_law
+from rfasym.powerlaw.doubts import Doubts
+from rfasym.powerlaw.fitting import Fitted, PowerLaw, fit_power_law
 from rfasym.powerlaw.slopes import LogCurve
 
+MAX_PREDICTIONS = 1000
+
 _POINTS_KEPT_FOR_PLOTS = 1000
-_OWN_COLUMNS = ("x", "y", *PowerLaw._fields, "points", "skipped")
+_OWN_COLUMNS = ("x", "y", *PowerLaw._fields, "points", "skipped", "constant_stderr")
+_PREDICTION = ("at", "predicted", "predicted_low", "predicted_high")
+
+
+class Settings(NamedTuple):
+    window: tuple[float, float]
+    floor: float | None
+    """None is fitted."""
+    x_offset: float
+    at: FloatArray | None
+
+
+def _check_predictions(at: FloatArray, offset: float, curves: int) -> None:
+    if at.min() + offset <= 0:
+        raise InputError(
+            f"`at` {at.min():g}: a power law has no value there; give an x above {0 - offset:g}"
+        )
+    if at.size * curves > MAX_PREDICTIONS:
+        raise InputError(
+            f"`at` makes {at.size * curves:,} predictions, over {MAX_PREDICTIONS:,}; "
+            "give fewer values, or group by less"
+        )
+
+
+def _with_predictions(
+    row: dict[str, Any], fitted: Fitted, settings: Settings
+) -> list[dict[str, Any]]:
+    if settings.at is None:
+        return [row]
+    rows = []
+    for at in settings.at.flat:
+        found = fitted.band.at(at + settings.x_offset) if fitted.band else (np.nan,) * 3
+        lacks = bool(fitted.band and np.isnan(found).any())
+        code = row["status"] | lacks * Status.no_interval.bit
+        rows.append(row | {"status": code} | dict(zip(_PREDICTION, (at, *found), strict=True)))
+    return rows
 
 
 def fit_record(
-    curves: Sequence[Curve],
-    window: tuple[float, float],
-    floor: float | None,
-    shape: tuple[int, ...],
-    notes: Sequence[str],
+    curves: Sequence[Curve], settings: Settings, shape: tuple[int, ...], notes: Sequence[str]
 ) -> Record:
-    """A floor of None is fitted."""
-    rows, points, slopes, repeats = [], [], [], False
-    for place, (group, x_name, y_name, x, y) in enumerate(curves):
-        outside = (x < window[0]) | (x > window[1])
-        usable = ~outside & (x > 0) & (y > 0) & np.isfinite(x) & np.isfinite(y)
+    """`shape` is the curves'; that of `at` follows it."""
+    window, floor, offset, at = settings
+    own: tuple[str, ...] = _OWN_COLUMNS
+    if at is not None:
+        _check_predictions(at, offset, len(curves))
+        shape, own = shape + at.shape, own + _PREDICTION
+    rows: list[dict[str, Any]] = []
+    points, slopes, doubts = [], [], Doubts(floor)
+    for curve in curves:
+        inside = ~((curve.x < window[0]) | (curve.x > window[1]))
+        x, y = curve.x[inside] + offset, curve.y[inside]
+        doubts.check_signs(curve, y)
+        from_zero = bool((x == 0).any() and not (x < 0).any())
+        usable = (x > 0) & (y > 0) & np.isfinite(x) & np.isfinite(y)
         x, y = x[usable], y[usable]
-        repeats |= len(np.unique(x)) <= len(x) / 2 > 0
-        law = fit_power_law(x, y, floor)
-        row = {(f"by_{key}" if key in _OWN_COLUMNS else key): each for key, each in group.items()}
-        row |= {"x": x_name, "y": y_name, **law._asdict()}
-        rows.append(row | {"points": len(x), "skipped": int((~usable & ~outside).sum())})
-        shown = np.column_stack([x, y])[np.argsort(x)][:: 1 + len(x) // _POINTS_KEPT_FOR_PLOTS]
+        fitted = fit_power_law(x, y, floor)
+        doubts.check_fit(curve, x, y, fitted)
+        law = fitted.law
+        row = {(f"by_{key}" if key in own else key): each for key, each in curve.group.items()}
+        x_name = f"{curve.x_name} {'+' if offset > 0 else '-'} {abs(offset):.15g}"
+        row |= {"x": x_name if offset else curve.x_name, "y": curve.y_name, **law._asdict()}
+        row |= {"points": len(x), "skipped": int((~usable).sum())}
+        row["status"] = row.pop("status") | from_zero * Status.starts_at_zero.bit
+        row["constant_stderr"] = fitted.constant_stderr
+        kept = np.argsort(x)[:: 1 + len(x) // _POINTS_KEPT_FOR_PLOTS]
+        shown = np.column_stack([x[kept], y[kept]])
         local = LogCurve.of(x, y, law.floor, law.constant).binned_slopes()
-        points.append(np.insert(shown, 0, place, axis=1))
-        slopes.append(np.insert(local, 0, place, axis=1))
+        for each in _with_predictions(row, fitted, settings):
+            points.append(np.insert(shown, 0, len(rows), axis=1))
+            slopes.append(np.insert(local, 0, len(rows), axis=1))
+            rows.append(each)
     columns = {name: np.array([row[name] for row in rows]).reshape(shape) for name in rows[0]}
-    columns["status"] = status.labels(columns.pop("status"))
+    columns["status"] = status.labels(columns["status"])
     samples = {"points": np.vstack(points), "slopes": np.vstack(slopes)}
-    repeat = ["values of x repeat: if the rows are several curves, part them with `by`"] * repeats
     parameters = tuple(columns)[: len(curves[0].group) + 2]
-    return Record("fit", columns, parameters, [*repeat, *notes], samples=samples)
+    return Record("fit", columns, parameters, [*doubts.notes(), *notes], samples=samples)
 
 
-def parse_window(window: str | tuple[float, float] | None) -> tuple[float, float]:
+def parse_window(window: str | tuple[float, float] | None, x_offset: float) -> tuple[float, float]:
     if window is None:
         return -np.inf, np.inf
     try:
         low, high = window.split("..") if isinstance(window, str) else window
-        ends = float(low or 0), float(high or np.inf)
+        ends = float(min(0, -x_offset) if low in ("", None) else low), float(high or np.inf)
     except (TypeError, ValueError):
         ends = np.nan, np.nan
     if not ends[0] < ends[1]:

@@ -112,7 +112,7 @@ def test_nothing_is_unpickled(tmp_path):
 
 
 def test_a_matrix_is_numbered_columns(tmp_path):
-    np.savez(tmp_path / "a.npz", X=[[1, 2], [3, 4]], y=[[5], [6]])
+    np.savez(tmp_path / "a.npz", X=[[1, 2], [3, 4]], y=[[5], [6]], classes=list("abc"))
     assert open_columns(tmp_path / "a.npz", ["y"], everything=True).names == ["y", "X_1", "X_2"]
     assert open_columns(tmp_path / "a.npz", ["X_2"]).text("X_2") == ["2", "4"]
 
@@ -139,3 +139,13 @@ def test_a_workbook_as_people_keep_it(tmp_path):
     found = table.numbers(["time", "loss"])
     np.testing.assert_array_equal(list(found.values()), [[108_000, 7], [1.234, np.nan]])
     assert ["seconds" in table.notes[0], "'runs'" in table.notes[1]] == [True, True]
+
+
+def test_a_spectrum_is_read_like_any_table(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text('{"eigenvalue": 2, "energy": "50%"}\n')
+    table = rfasym.predict(5, spectrum=path, ridge=1)
+    assert rfasym.predict(5, spectrum={"eigenvalue": [2], "energy": [0.5]}, ridge=1).R == table.R
+    assert "'energy' is read with % as 1e-2" in table.notes
+    path.write_text(path.read_text() + '{"eigenvalue": 1}\n')
+    with pytest.raises(InputError, match="'energy' has no number in 1 of 2 rows, first in row 2"):
+        rfasym.predict(5, spectrum=path)

@@ -95,7 +95,7 @@ def test_rows_are_counted_and_groups_kept_apart():
         [3, 2],
         [3, 0],
     )
-    assert fit.status.tolist() == ["ok", "too_few_points"]
+    assert fit.status.tolist() == ["starts_at_zero", "too_few_points"]
     assert fit.exponent[0] == pytest.approx(2)
 
 
