@@ -142,7 +142,10 @@ def read_xlsx(path: PathLike, name: str, request: Request) -> Sheet:
                 layout = named(header, [row for row in tops[tab] if row > header], request)
             else:
                 layout = numbered(tops[tab], request)
-            rows = islice(_rows(tab, request.decimal, notes), layout.start, None)
+            below = islice(_rows(tab, request.decimal, notes), layout.start, None)
+            # A workbook leaves off a row's empty end, and a short row after a # would be a remark.
+            width = len(layout.names)
+            rows = ((line, row + [""] * (width - len(row)) * any(row[1:])) for line, row in below)
             sheet = gather(name, rows, layout, Spelling(request.decimal, row_word="row"))
     sheet.notes.extend(f"{name}: {note}" for note in sorted(notes))
     return sheet

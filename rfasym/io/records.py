@@ -142,7 +142,7 @@ def is_stored(path: PathLike) -> bool:
 
 def read_json(path: PathLike, name: str, request: Request) -> InMemory:
     try:
-        document = _parsed(_document(path))
+        document = _parsed(_document(path).rstrip() or "[]")
     except InputError as error:
         if getattr(error.__cause__, "msg", "") != "Extra data":
             raise

@@ -131,8 +131,13 @@ def test_a_workbook_as_people_keep_it(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me", "first"])
     tab = book.create_sheet("runs")
-    rows = [["Results"], [], ["run", "time", "loss"], ["a", datetime.timedelta(hours=30), 1.234]]
-    for row in [*rows, ["b", 7, "=1+1"], ["Total", 9, 9]]:
+    rows = [
+        ["Results"],
+        [],
+        ["run", "time", "loss", "remark"],
+        ["a", datetime.timedelta(hours=30), 1.234],
+    ]
+    for row in [*rows, ["#2", 7, "=1+1"], ["Total", 9, 9]]:
         tab.append(row)
     book.save(tmp_path / "a.xlsx")
     table = open_columns(tmp_path / "a.xlsx", ["time", "loss"], decimal="comma")
