@@ -69,6 +69,8 @@ def _parsed(text: str, first_line: int = 1) -> Any:
 
 def _records(lines: Iterable[str]) -> Iterator[dict[str, Any]]:
     for number, line in enumerate(lines, 1):
+        if number == 1 and line.lstrip().startswith("["):
+            raise InputError("it is a list, not a record on each line; give records in a .json")
         if line.strip():
             if not isinstance(record := _parsed(line.strip(), number), dict):
                 raise InputError(f'line {number} is no record; write it as {{"name": value, …}}')

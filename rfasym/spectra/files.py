@@ -27,11 +27,11 @@ def read_spectrum(source: Any, flat: Any, decimal: str | None) -> tuple[Eigenspa
         _OPTIONAL[key]: name for name in others if (key := name.strip().lower()) in _OPTIONAL
     }
     numbers = table.numbers([*_REQUIRED, *optional.values()])
-    for name, column in numbers.items():
-        if name != optional.get("flat") and len(gaps := np.flatnonzero(np.isnan(column))):
+    for name, values in numbers.items():
+        if name != optional.get("flat") and len(gaps := np.flatnonzero(np.isnan(values))):
             raise InputError(
                 f"`spectrum`: the column {quoted(name)} has no number in {len(gaps):,} of "
-                f"{len(column):,} rows, first in row {gaps[0] + 1} of the data; fill or remove them"
+                f"{len(values):,} rows, first in row {gaps[0] + 1} of the data; fill or remove them"
             )
     if "flat" in optional:
         masses = np.unique(numbers[optional["flat"]])
