@@ -3,11 +3,16 @@ from typing import Any
 
 import rfasym
 from rfasym.plots.fit_plot import check_fits
-from rfasym_cli.command import command
+from rfasym_cli.command import LibraryCommand, command
 from rfasym_cli.output import Output
 
 
-@command(positional=["data"], required=["data"])
+class _Fit(LibraryCommand):
+    def _check_sweep(self, given: dict[str, Any]) -> None:
+        """The plot's axis is the table's x, whatever range `at` has."""
+
+
+@command(_Fit, positional=["data"], required=["data"])
 def fit(output: Output, /, **arguments: Any) -> None:
     """Fit a power law to a table, and warn if it misleads.
 
