@@ -16,13 +16,13 @@ from rfasym.core.arrays import Array
 from rfasym.core.grid import in_front, make_grid
 from rfasym.core.parameters import declared
 from rfasym.io.text import encodable
-from rfasym.plots.sweep import swept_axis
+from rfasym.plots.sweep import Layout, swept_axes
 from rfasym_cli import flags
 from rfasym_cli.messages import note
 from rfasym_cli.output import Output
 
-TABLE = ("format", "output")
-TABLE_AND_PLOT = (*TABLE, "plot")
+TABLE = ("format", "output", "columns")
+TABLE_AND_PLOT = (*TABLE, "plot", "x", "row", "col", "kind", "points")
 
 
 class LibraryCommand(click.Command):
@@ -92,13 +92,13 @@ class LibraryCommand(click.Command):
             if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
         }
         output = Output(**{name: given.pop(name) for name in self.outputs if name in given})
-        output.check()
+        output.check(self.function)
         if output.plot is not None:
-            self._check_sweep(given)
+            self._check_sweep(given, output.layout)
         assert self.callback is not None
         ctx.invoke(self.callback, output, **given)
 
-    def _check_sweep(self, given: dict[str, Any]) -> None:
+    def _check_sweep(self, given: dict[str, Any], layout: Layout) -> None:
         """The plot's own test, on the grid that the library will make of the same ranges."""
         declarations = {name: declared(name, self.function) for name in self.arguments}
         ranges = {
@@ -109,7 +109,7 @@ class LibraryCommand(click.Command):
         if ranges:
             grid = self.grid_of(ranges, given)
             names = listed(given.get("activation"))
-            swept_axis(grid if names is None else in_front("activation", names, grid))
+            swept_axes(grid if names is None else in_front("activation", names, grid), layout)
 
     def grid_of(self, ranges: dict[str, Any], given: dict[str, Any]) -> dict[str, Array]:
         """The parameters, on the axes that the result will have."""

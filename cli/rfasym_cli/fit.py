@@ -3,16 +3,17 @@ from typing import Any
 
 import rfasym
 from rfasym.plots.fit_plot import check_fits
-from rfasym_cli.command import LibraryCommand, command
+from rfasym.plots.sweep import Layout
+from rfasym_cli.command import TABLE, LibraryCommand, command
 from rfasym_cli.output import Output
 
 
 class _Fit(LibraryCommand):
-    def _check_sweep(self, given: dict[str, Any]) -> None:
+    def _check_sweep(self, given: dict[str, Any], layout: Layout) -> None:
         """The plot's axis is the table's x, whatever range `at` has."""
 
 
-@command(_Fit, positional=["data"], required=["data"])
+@command(_Fit, outputs=[*TABLE, "plot"], positional=["data"], required=["data"])
 def fit(output: Output, /, **arguments: Any) -> None:
     """Fit a power law to a table, and warn if it misleads.
 

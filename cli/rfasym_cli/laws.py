@@ -13,7 +13,9 @@ def laws(output: Output, /, **arguments: Any) -> None:
     the psi beyond which the leading term is within 1%. With --decay and --target-decay, psi is n.
     """
     table = rfasym.laws(**arguments)
-    if output.latex:
+    if output.latex and (len(table.shape) > 1 or output.columns is not None):
+        output.as_latex().table(table)
+    elif output.latex:
         from rfasym.theory.law_formulas import for_print
 
         output.formulas(for_print(rfasym.law_formulas(table)), table.notes)

@@ -5,13 +5,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rfasym import InputError, Table
-from rfasym.core.arguments import without_effect
+from rfasym import InputError, Table, load
+from rfasym.core.arguments import name_list, without_effect
+from rfasym.core.axes import is_text
+from rfasym.core.columns import COLUMNS, described
 from rfasym.core.errors import quoted
+from rfasym.core.parameters import PARAMETERS
+from rfasym.core.selection import require_column, selected
 from rfasym.io.atomic import check_writable, replacing
 from rfasym.io.files import format_of, render
 from rfasym.io.text import encodable
 from rfasym.plots import canvas
+from rfasym.plots.sweep import Layout
 from rfasym_cli.messages import note
 
 
@@ -30,10 +35,31 @@ class Output(NamedTuple):
     latex: bool = False
     format: str | None = None
     output: str | None = None
+    columns: str | None = None
     plot: str | None = None
+    x: str | None = None
+    row: str | None = None
+    col: str | None = None
+    kind: str = "line"
+    points: str | None = None
 
-    def check(self) -> None:
+    @property
+    def layout(self) -> Layout:
+        return Layout(self.x, self.row, self.col, self.kind)
+
+    def as_latex(self) -> "Output":
+        """For `latex` where the result is a table."""
+        if self.format != "latex":
+            for text in without_effect("with `latex`", format=self.format):
+                note(text)
+        return self._replace(format="latex")
+
+    def check(self, command: str) -> None:
         """Refuse before the work what would be refused after it."""
+        # The groups of a fit have their user's names.
+        for name in name_list(self.columns or ()) if command != "fit" else ():
+            if not described(name):
+                require_column("columns", name, command, [*COLUMNS, *PARAMETERS])
         if self.output is not None:
             check_writable(self.output)
             if not self.latex:
@@ -44,18 +70,37 @@ class Output(NamedTuple):
                 )
         if self.plot is not None:
             canvas.check_picture_path(self.plot)
+            self.layout.check()
+            if self.points is not None:
+                load(self.points)
+        else:
+            for text in without_effect(
+                "without `plot`", **self.layout._asdict(), points=self.points
+            ):
+                note(text)
+
+    def _drawn(self, table: Table) -> list[str]:
+        """Those of `columns` that are results. A mean brings its error and its theory along."""
+        names = name_list(self.columns or ()) if table.command != "fit" else []
+        along = {name + end for name in names for end in ("_stderr", "_theory", "_gap", "_at_d")}
+        skipped = {*table.parameters, *along, self.x}
+        return [name for name in names if name not in skipped and not is_text(table[name])]
 
     def table(self, table: Table) -> None:
         if self.output is None:
             format = self.format or ("table" if sys.stdout.isatty() else "csv")
-            _print(render(table, format), for_people=format == "table")
+            chosen = selected(table, self.columns, stored=format == "json")
+            _print(render(chosen, format), for_people=format == "table")
         else:
-            table.save(self.output, self.format)
+            table.save(self.output, self.format, columns=self.columns)
         for text in table.notes:
             note(text)
         if self.plot is not None:
             figure = canvas.new_figure()
-            table.plot(figure.subplots())
+            points = None if self.points is None else load(self.points)
+            table.plot(
+                figure.subplots(), self._drawn(table), **self.layout._asdict(), points=points
+            )
             canvas.save_figure(figure, self.plot)
 
     def formulas(self, formulas: Mapping[str, Any], notes: Iterable[str]) -> None:

@@ -1,5 +1,7 @@
 """`activation`: an activation's Hermite coefficients."""
 
+from __future__ import annotations
+
 from rfasym.activations.function import Spec, resolve
 from rfasym.activations.hermite import nonlinear_coefficients
 from rfasym.activations.notes import activation_notes

@@ -1,5 +1,7 @@
 """`curve`: 𝒰, 𝒯, 𝒜 and ℛ in the proportional limit."""
 
+from __future__ import annotations
+
 import math
 from typing import cast
 

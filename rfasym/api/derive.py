@@ -1,5 +1,7 @@
 """`derive`: the equations behind the numbers."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from rfasym.symbolic.derivation import derivation

@@ -1,5 +1,7 @@
 """`fit`: a power law through data, with a warning where it would mislead."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

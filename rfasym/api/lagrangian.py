@@ -1,5 +1,7 @@
 """`lagrangian`: the dual problems at a given λ."""
 
+from __future__ import annotations
+
 import math
 
 from rfasym.activations.function import Spec

@@ -1,5 +1,7 @@
 """`laws`: exact power laws, as numbers and as formulas."""
 
+from __future__ import annotations
+
 from typing import Any, cast
 
 from rfasym.activations.function import Spec, Specs

@@ -1,5 +1,7 @@
 """`measure`: the papers' quantities on a user's own data."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """`noise`: the excess risk that label noise causes in ridgeless regression, and its lower bound."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

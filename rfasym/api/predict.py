@@ -1,5 +1,7 @@
 """`predict`: 𝒰, 𝒯, 𝒜 and ℛ for any kernel spectrum."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

@@ -1,9 +1,12 @@
 """`simulate`: U, T, A and R of the exact problem, on the sphere or for a finite spectrum."""
 
+from __future__ import annotations
+
 from functools import partial
 from typing import Any, cast
 
 from rfasym.activations.function import Spec, Specs, resolve
+from rfasym.api import between
 from rfasym.api.curve import curve
 from rfasym.api.lagrangian import lagrangian
 from rfasym.api.predict import predict
@@ -90,7 +93,8 @@ def simulate(
         InputError: For bad input, and for sizes that memory or float64 can't hold.
     """
     if is_several(activation) and d is not None:
-        return for_each_activation(simulate, locals())
+        table = for_each_activation(simulate, locals())
+        return between.on_sphere(table, activation, target, details)
     plan = plan_of("simulate", reps, seed, jobs, scheduler, checkpoint)
     fit = fit_arguments(ridge, max_train_error, alpha, ball)
     law = {"decay": decay, "target_decay": target_decay, "size": size}
@@ -107,9 +111,8 @@ def simulate(
         numbers = chosen.power_law | spectrum_sizes(N, n, tau2) | fit
         spectra = Spectra(chosen.spectrum, power_law, chosen.names, chosen.notes)
         theory = partial(predict, spectrum=chosen.spectrum and as_record(chosen.spectrum))
-        return as_table(
-            simulate_spectrum(spectra, Request.of(numbers, details, compare, plan), theory)
-        )
+        record = simulate_spectrum(spectra, Request.of(numbers, details, compare, plan), theory)
+        return between.on_spectrum(as_table(record), theory.keywords["spectrum"], details)
     numbers = sphere_sizes(d, N, n, psi1, psi2, tau2) | signal_argument(signal, target) | fit
     request = Request.of(numbers | {"lam": lam}, details, compare, plan)
     labels = None if target is None else resolve(target, "target")
@@ -117,4 +120,5 @@ def simulate(
     theories = Theories(
         partial(curve, activation=one, target=target), partial(lagrangian, activation=one)
     )
-    return as_table(simulate_sphere(Sphere(resolve(one), labels, centre), request, theories))
+    record = simulate_sphere(Sphere(resolve(one), labels, centre), request, theories)
+    return between.on_sphere(as_table(record), one, target, details)

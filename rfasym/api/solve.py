@@ -1,5 +1,7 @@
 """`solve`: where a column of `curve` or `predict` takes a value, or is best."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,5 +1,7 @@
 """`Spectrum`: a kernel's eigenvalues, and a target's energy in each eigenspace."""
 
+from __future__ import annotations
+
 import math
 import sys
 from html import escape
@@ -57,19 +59,19 @@ class Spectrum:
         self._rows = checked(eigenvalues, energies, multiplicities, flat)
 
     @classmethod
-    def _of(cls, rows: Eigenspaces) -> "Spectrum":
+    def _of(cls, rows: Eigenspaces) -> Spectrum:
         spectrum = cls.__new__(cls)
         spectrum._rows = rows
         return spectrum
 
     @classmethod
-    def power(cls, decay: float, target_decay: float, size: float = math.inf) -> "Spectrum":
+    def power(cls, decay: float, target_decay: float, size: float = math.inf) -> Spectrum:
         """The i-th eigenvalue is i^−decay and its energy i^−target_decay, for i up to `size`."""
         given = {"decay": decay, "target_decay": target_decay, "size": size}
         return cls._of(power.power_law(*(single(name, value) for name, value in given.items())))
 
     @classmethod
-    def sphere(cls, d: int, activation: Spec = "relu", target: Spec | None = None) -> "Spectrum":
+    def sphere(cls, d: int, activation: Spec = "relu", target: Spec | None = None) -> Spectrum:
         """The model of `curve` in d dimensions, with the norm in its unit. The target is g in
         y = g(⟨β,x⟩) with ‖β‖ = 1, by default linear. Both functions are centred."""
         from rfasym.spectra.sphere import sphere
@@ -80,21 +82,21 @@ class Spectrum:
     @classmethod
     def from_covariance(
         cls, covariance: ArrayLike, cross: ArrayLike, second_moment: float
-    ) -> "Spectrum":
+    ) -> Spectrum:
         """From E zzᵀ, E yz and E y², for features z and labels y. Nothing is centred."""
         from rfasym.spectra.measured import of_covariance
 
         return cls._of(of_covariance(covariance, cross, second_moment))
 
     @classmethod
-    def from_features(cls, Z: ArrayLike, y: ArrayLike) -> "Spectrum":
+    def from_features(cls, Z: ArrayLike, y: ArrayLike) -> Spectrum:
         """With the rows of Z and their labels as the population. Nothing is centred."""
         from rfasym.spectra.measured import of_features
 
         return cls._of(of_features(Z, y))
 
     @classmethod
-    def from_kernel(cls, K: ArrayLike, y: ArrayLike) -> "Spectrum":
+    def from_kernel(cls, K: ArrayLike, y: ArrayLike) -> Spectrum:
         """From a kernel matrix on M points and their labels. It predicts for n ≪ M."""
         from rfasym.spectra.measured import of_kernel
 
@@ -124,7 +126,7 @@ class Spectrum:
         """Write that table, which `predict` reads as its `spectrum`."""
         self.to_table().save(path, format)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the eigenvalues and the energies against their rank."""
         return draw_spectrum(self._rows, ax)
 

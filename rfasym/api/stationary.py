@@ -1,5 +1,7 @@
 """`stationary`: the general variational problem (22)."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,5 +1,7 @@
 """`train`: a network feature map optimised against label noise."""
 
+from __future__ import annotations
+
 from rfasym.activations.function import resolve
 from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import whole

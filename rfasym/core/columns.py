@@ -9,6 +9,8 @@ PURPLE, SKY, BLACK, GREY = "#CC79A7", "#56B4E9", "#000000", "#888888"
 PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
 
 ITSELF = ("",)
+RISK, NORM, MULTIPLIER = "risk", "squared norm", "multiplier"
+_SENSITIVITY = "risk per unit of label noise"
 
 
 class Column(NamedTuple):
@@ -20,6 +22,8 @@ class Column(NamedTuple):
     """The suffixes with which it is drawn by default, or ITSELF."""
     drawn_above: str | None = None
     """A column that is added to it in plots, to put it on the others' scale."""
+    unit: str | None = None
+    """Only columns of one unit share an axis, which then has this title."""
 
 
 # fmt: off
@@ -33,12 +37,13 @@ COLUMNS = {
                      r"$\mathcal{R}_\mathrm{best}$", PURPLE, ITSELF),
     "noise_bound": Column("Holzmüller's lower bound on the mean noise error",
                           "noise bound", BLACK, ITSELF),
-    "noise": Column("the excess risk that label noise causes", None, SKY, ITSELF),
+    "noise": Column("the excess risk that label noise causes",
+                    r"$\mathcal{E}_\mathrm{Noise}$", SKY, ITSELF),
     "exact": Column("the mean noise error by a formula, where one is known", None, GREY, ITSELF),
     "status": Column("ok, or the codes that say why a value is missing or in doubt"),
     # The fit and the dual problems
-    "ball": Column("the bound on ψ₁‖a‖²"),
-    "ridge": Column("the penalty that minimises R"),
+    "ball": Column("the bound on ψ₁‖a‖²", "ball $A$"),
+    "ridge": Column("the penalty that minimises R", r"$\kappa$"),
     "max_train_error": Column("the training error that T allows: the fit's own"),
     "train_error": Column("the fit's training error", "training error"),
     "bias": Column("the excess risk that a unit of signal causes"),
@@ -123,13 +128,28 @@ COLUMNS = {
     "settings": Column("its caption, with the settings that it assumes"),
 }
 
+_UNITS = {
+    RISK: "U T R R_best R_least R_ensemble noise noise_bound exact effective_bound train_error "
+          "max_train_error bias variance bias2 var_sample var_features var_both var_noise "
+          "var_noise_features lagrangian R_at_d T_at_d U_at_d test_error baseline",
+    NORM: "A A_at_d ball norm",
+    MULTIPLIER: "lam edge ridge",
+    "stationary point": "m1 m2",
+    "derivative of $g_0$": "g_s1 g_s2 g_t1 g_t2 g_p",
+    "draws": "infeasible deficient",
+    "share of the draws": "frk_share cov_share",
+}
+COLUMNS |= {name: COLUMNS[name]._replace(unit=unit)
+            for unit, names in _UNITS.items() for name in names.split()}
+
 # Any column with one of these suffixes is declared with it. The braces take the column's own.
 FAMILIES = {
     "_excess": Column("{}, less τ²", r"{} $-\ \tau^2$"),
     "_stderr": Column("the standard error of {}", "standard error of {}"),
     "_median": Column("the median over the draws of {}", "{}, median"),
     "_theory": Column("the theory's value of {}", "{}, theory"),
-    "_gap": Column("the distance from the theory, in standard errors, of {}", "{}, gap"),
+    "_gap": Column("the distance from the theory, in standard errors, of {}", "{}, gap",
+                   unit="standard errors"),
     "_halved": Column("the mean over the test set's two halves of {}", "{}, halved test set"),
     "_U": Column("{}, for U", r"{} of $\mathcal{{U}}$", BLUE),
     "_T": Column("{}, for T", r"{} of $\mathcal{{T}}$", VERMILION),
@@ -140,10 +160,13 @@ FAMILIES = {
 
 # The fields in which a command's column differs from the declaration above.
 DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
-    "curve": {"noise_bound": {"label": r"$\tau^2$ + noise bound", "drawn_above": "tau2"}},
-    # With a spectrum or real data, the norm is in other units than the risks.
+    "curve": {"noise_bound": {"drawn_above": "tau2"}},
     "predict": {"A": {"drawn": ()}},
-    "measure": {"A": {"drawn": ()}},
+    "measure": {
+        "A": {"drawn": ()},
+        "noise": {"unit": _SENSITIVITY},
+        "noise_bound": {"unit": _SENSITIVITY},
+    },
 }
 
 COLOURS = MappingProxyType({name: each.colour for name, each in COLUMNS.items() if each.colour})
@@ -158,7 +181,8 @@ def described(name: str, command: str = "") -> Column | None:
     if family is None or (base := described(stem, command)) is None:
         return None
     label = (family.label or "{}").format(base.label or stem)
-    return Column(family.meaning.format(base.meaning), label, base.colour or family.colour)
+    colour, unit = base.colour or family.colour, family.unit or base.unit
+    return Column(family.meaning.format(base.meaning), label, colour, unit=unit)
 
 
 def drawn_by_default(command: str) -> list[str]:

@@ -10,6 +10,8 @@ import numpy as np
 
 from rfasym.core import status
 from rfasym.core.arrays import Array
+from rfasym.core.axes import axis_names
+from rfasym.core.optional import how_to_add
 
 
 def _frozen(arrays: Mapping[str, Any], shape: tuple[int, ...] | None = None) -> Mapping[str, Array]:
@@ -52,6 +54,11 @@ class Record:
         return tuple(next(iter(self._data.values())).shape)
 
     @property
+    def dims(self) -> tuple[str, ...]:
+        """For each axis the column that varies along it, or `dim_0`, … if none does alone."""
+        return axis_names(self._data, self.parameters)
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What the command prints to standard error: conventions, and each status explained."""
         statuses = self["status"].flat if "status" in self else ()
@@ -70,7 +77,8 @@ class Record:
         if not isinstance(name, str):
             raise TypeError("a Table takes one column's name; select rows through to_pandas()")
         if name not in self._data:
-            raise KeyError(f"no column {name!r}; there are {', '.join(self._data)}")
+            remedy = how_to_add(name, self.command, self._data)
+            raise KeyError(f"no column {name!r}; {remedy or 'there are ' + ', '.join(self._data)}")
         column: Array = self._data[name]
         return column
 

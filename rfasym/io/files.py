@@ -13,16 +13,16 @@ from rfasym.io import text
 from rfasym.io.atomic import PathLike, replacing
 from rfasym.io.csv_writer import as_csv
 
-FORMATS = ("table", "csv", "json")
+FORMATS = ("table", "csv", "json", "latex")
 _VERSION = 1
-_SUFFIXES = {".csv": "csv", ".json": "json", ".txt": "table"}
+_SUFFIXES = {".csv": "csv", ".json": "json", ".txt": "table", ".tex": "latex"}
 
 
 def format_of(path: PathLike, format: str | None) -> str:
     if format is None and Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(
             f"can't tell the format of {quoted(path, 200)}; "
-            "end it in .csv, .json or .txt, or give `format`"
+            "end it in .csv, .json, .txt or .tex, or give `format`"
         )
     return format or _SUFFIXES[Path(path).suffix.lower()]
 
@@ -36,6 +36,10 @@ def render(table: Record, format: str) -> Iterable[str]:
         from rfasym.io.json_writer import as_json
 
         return as_json(table, _VERSION)
+    if format == "latex":
+        from rfasym.io.latex import as_latex
+
+        return as_latex(table)
     raise InputError(f"`format` {quoted(format)} is unknown; {suggestion(format, FORMATS)}")
 
 

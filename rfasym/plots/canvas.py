@@ -1,23 +1,25 @@
-"""What every plot shares: colours, labels, scales and saving."""
+"""What every plot shares: figures, scales and saving."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rfasym.core.arrays import Array
 from rfasym.core.columns import described
 from rfasym.core.errors import InputError, quoted
-from rfasym.core.parameters import PARAMETERS, declared
-from rfasym.core.record import Record
 from rfasym.io.atomic import PathLike, check_writable, replacing
-from rfasym.io.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
 MAX_LINES = 24
+MAX_PANELS = 36
+_OURS = "rfasym"
+_TRUE_TYPE = 42
 
 
 def colour_of(column: str) -> str | None:
@@ -25,42 +27,73 @@ def colour_of(column: str) -> str | None:
     return declaration.colour if (declaration := described(column)) else None
 
 
-def literal(text: str) -> str:
-    """Users' text, which matplotlib must not typeset, nor hide for a leading underscore."""
-    return (" " if text.startswith("_") else "") + printable(text).replace("$", r"\$")
-
-
-def label_of(table: Record, name: str) -> str:
-    is_argument = name in table.parameters and name in PARAMETERS
-    declaration = declared(name, table.command) if is_argument else described(name, table.command)
-    return (declaration and declaration.label) or literal(name)
-
-
 def scale_for(values: Array) -> str:
     """Logarithmic for positive values that span more than a factor of 15."""
     finite = values[np.isfinite(values)]
     return (
-        "log" if len(finite) and finite.min() > 0 and finite.max() > 15 * finite.min() else "linear"
+        "log" if len(finite) and finite.min() > 0 and finite.max() / 15 > finite.min() else "linear"
     )
 
 
-def axes_or_new(ax: "Axes | None") -> "Axes":
-    if ax is not None:
-        if not hasattr(ax, "errorbar"):
-            raise InputError(
-                "`ax` is no matplotlib Axes; to save, call plot().figure.savefig(path)"
-            )
-        return ax
-    from matplotlib import pyplot
+def _two_or_five(value: float, _: object) -> str:
+    return f"{value:g}" if f"{value:.0e}"[0] in "25" else ""
 
-    return pyplot.subplots(layout="constrained")[1]
+
+def thin_ticks(axis: "Axis", values: Array) -> None:
+    """On a short logarithmic axis, matplotlib's own minor labels run into each other."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    if axis.get_scale() == "log" and 4 * low < high < 40 * low:
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(_two_or_five)
+
+
+def _save_without_type_3(figure: "Figure", fname: Any, **options: Any) -> None:
+    from matplotlib import rc_context
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    # PdfPages embeds its fonts when it is closed, and they must be of the type that its pages used.
+    fonts: Any = {"pdf.fonttype": _TRUE_TYPE, "ps.fonttype": _TRUE_TYPE}
+    with rc_context({} if isinstance(fname, PdfPages) else fonts):
+        type(figure).savefig(figure, fname, **options)
+
+
+def figure_of(ax: "Axes") -> "Figure":
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure
+
+
+def _for_print(figure: "Figure") -> "Figure":
+    """Publishers refuse Type 3 fonts, and matplotlib has no setting for one figure's."""
+    vars(figure).setdefault("savefig", partial(_save_without_type_3, figure))
+    return figure
+
+
+def check_axes(ax: object) -> None:
+    if ax is not None and not hasattr(ax, "errorbar"):
+        raise InputError("`ax` is no matplotlib Axes; to save, call plot().figure.savefig(path)")
+
+
+def axes_or_new(ax: "Axes | None") -> "Axes":
+    check_axes(ax)
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(layout="constrained", gid=_OURS).subplots()
+    _for_print(figure_of(ax))
+    return ax
 
 
 def new_figure(width: float = 6.4, height: float = 4.8) -> "Figure":
     """A figure for a file, which needs no backend and no display."""
     from matplotlib.figure import Figure
 
-    return Figure(figsize=(width, height), layout="constrained")
+    return _for_print(Figure(figsize=(width, height), layout="constrained", gid=_OURS))
+
+
+def is_ours(figure: "Figure") -> bool:
+    """Whether its size and its margins are for rfasym to choose."""
+    return figure.get_gid() == _OURS
 
 
 def check_picture_path(path: PathLike) -> None:

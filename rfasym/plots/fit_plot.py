@@ -9,7 +9,7 @@ import numpy as np
 from rfasym.core.columns import PALETTE
 from rfasym.core.errors import InputError, quoted, suggestion
 from rfasym.core.record import Record
-from rfasym.plots import canvas
+from rfasym.plots import canvas, words
 from rfasym.plots.canvas import MAX_LINES
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def draw_fit(table: Record, ax: "Axes | None", columns: Sequence[str]) -> "Axes"
             table[name].flat[row] for name in ("floor", "constant", "exponent")
         )
         groups = [f"{column} = {table[column].flat[row]}" for column in table.parameters[:-2]]
-        name = canvas.literal(", ".join([table["y"].flat[row], *groups]))
+        name = words.literal(", ".join([table["y"].flat[row], *groups]))
         colour = (None if groups else canvas.colour_of(table["y"].flat[row])) or colour
         excess = abs(y - np.nan_to_num(floor))
         ax.plot(x, excess, "o", markersize=3, color=colour, label=f"{name}: {exponent:.3g}")
@@ -58,5 +58,5 @@ def draw_fit(table: Record, ax: "Axes | None", columns: Sequence[str]) -> "Axes"
     ax.set(xscale="log", yscale="log", ylabel="|y − floor|" if (table.floor > 0).any() else "y")
     ax.tick_params(labelbottom=False, which="both")
     ax.legend(fontsize="small", title="exponent")
-    below.set(xlabel=canvas.literal(table["x"].flat[0]), ylabel="local slope")
+    below.set(xlabel=words.literal(table["x"].flat[0]), ylabel="local slope")
     return ax

@@ -1,101 +1,140 @@
-"""A table drawn against its swept parameter."""
+"""How a table's rows fall into panels and lines."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rfasym.core.arrays import Array
-from rfasym.core.columns import PALETTE, described
-from rfasym.core.errors import InputError
+from rfasym.core.axes import axes_of, is_text, swept_first
+from rfasym.core.errors import InputError, quoted, suggestion
 from rfasym.core.record import Record
-from rfasym.plots import canvas
-from rfasym.plots.canvas import MAX_LINES
+from rfasym.plots.canvas import MAX_LINES, MAX_PANELS
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_DASHES = ("-", "--", ":", "-.")
-_MARKERS = "osD^v<>"
+KINDS = ("line", "heatmap")
+# A parameter's name and value, or None where the picture has no rows, or no columns.
+Facet = tuple[str, Any] | None
+Place = tuple[Facet, Facet]
 
 
-def draw_sweep(table: Record, ax: "Axes | None", names: Sequence[str]) -> "Axes":
-    along, swept = swept_axis({name: table[name] for name in table.parameters})
+class Layout(NamedTuple):
+    x: str | None = None
+    row: str | None = None
+    col: str | None = None
+    kind: str = "line"
 
-    def lines(name: str) -> Array:
-        return np.moveaxis(table[name], along, -1).reshape(-1, table.shape[along])
+    @property
+    def facets(self) -> list[str]:
+        return [name for name in (self.row, self.col) if name is not None]
 
-    x = lines(swept).astype(float)
-    ax = canvas.axes_or_new(ax)
-    varied = [name for name in table.parameters if name != swept and _marks_lines(lines(name))]
-    drawn = []
-    for name, spare_colour in zip(names, cycle(PALETTE)):
-        y = lines(name).astype(float)
-        if (declaration := described(name, table.command)) and declaration.drawn_above:
-            y = y + lines(declaration.drawn_above).astype(float)
-        for row in range(len(x)) if np.isfinite(y).any() else ():
-            values = [f"{canvas.label_of(table, p)} = {_shown(lines(p)[row, 0])}" for p in varied]
-            label = ", ".join([canvas.label_of(table, name), *values])
-            style: dict[str, Any] = {
-                "color": canvas.colour_of(name) or spare_colour,
-                "label": label,
-            }
-            order = np.argsort(x[row])
-            xs, ys = x[row][order], np.where(np.isfinite(y[row]), y[row], np.nan)[order]
-            if f"{name}_stderr" in table:
-                errors = lines(f"{name}_stderr")[row][order]
-                marker = _MARKERS[row % len(_MARKERS)]
-                ax.errorbar(xs, ys, errors, fmt=marker, markersize=3, capsize=2, **style)
-            else:
-                marker = ("", *_MARKERS)[row // len(_DASHES)]
-                dashes = _DASHES[row % len(_DASHES)]
-                ax.plot(xs, ys, dashes + marker, markevery=0.12, markersize=4, **style)
-            if f"{name}_median" in table and (no_mean := np.isnan(ys)).any():
-                medians = lines(f"{name}_median")[row][order]
-                ax.plot(
-                    xs[no_mean],
-                    medians[no_mean],
-                    "x",
-                    color=style["color"],
-                    label=f"{label}, median",
-                )
-            if f"{name}_theory" in table:
-                ax.plot(xs, lines(f"{name}_theory")[row][order], color=style["color"])
-        drawn.append(y.ravel())
-    ax.set(xlabel=canvas.label_of(table, swept), xscale=canvas.scale_for(x))
-    ax.set_yscale(canvas.scale_for(np.concatenate(drawn)))
-    if entries := len(ax.get_legend_handles_labels()[0]):
-        beside: dict[str, Any] = (
-            {"loc": "upper left", "bbox_to_anchor": (1, 1)} if entries > 10 else {}
-        )
-        ax.legend(fontsize="x-small" if beside else "small", ncols=1 + entries // 33, **beside)
-    return ax
+    def check(self) -> None:
+        if self.kind not in KINDS:
+            remedy = suggestion(str(self.kind), KINDS)
+            raise InputError(f"`kind` {quoted(self.kind)} is unknown; {remedy}")
+        given = {
+            key: name for key, name in zip(self._fields, self[:3], strict=False) if name is not None
+        }
+        for key, name in given.items():
+            if not isinstance(name, str):
+                raise InputError(f"`{key}` {quoted(name)}: give one column's name")
+        if len(set(given.values())) < len(given):
+            raise InputError("`x`, `row` and `col` must name different columns")
 
 
-def swept_axis(parameters: Mapping[str, Array]) -> tuple[int, str]:
-    """The longest axis, and a parameter that changes along it. Refuses what can't be drawn."""
+def swept_axes(parameters: Mapping[str, Array], layout: Layout) -> dict[int, str]:
+    """The axis of each line, or the two of a heatmap, with the parameter swept along each.
+
+    That is the axis of `layout.x`, or else the longest. What can't be drawn is refused.
+    """
+    axes = {name: axes_of(column) for name, column in parameters.items()}
     shape = np.broadcast_shapes(*(column.shape for column in parameters.values()))
-    for axis in sorted(range(len(shape)), key=lambda axis: -shape[axis]):
-        for name in sorted(parameters, key=lambda name: name not in ("psi2", "n")):
-            column = parameters[name]
-            if isinstance(column.flat[0], str) or not _changes(column, axis):
-                continue
-            if (lines := column.size // shape[axis]) > MAX_LINES:
-                raise InputError(f"{lines} lines a quantity, over {MAX_LINES}; use fewer ranges")
-            return axis, name
-    raise InputError("nothing is swept; give one parameter a range such as 1..100")
+    of_panels = {axis for name in layout.facets for axis in axes.get(name, ())}
+    of_text = {axis for name in axes if is_text(parameters[name]) for axis in axes[name]}
+    if layout.x in axes and not axes[layout.x]:
+        raise InputError(f"`x` {quoted(layout.x)} has one value; give it a range such as 1..100")
+    choices = sorted(
+        (
+            (axis, name)
+            for name in swept_first(list(axes))
+            for axis in axes[name]
+            if name not in layout.facets and not is_text(parameters[name])
+            if name == layout.x or axis not in of_panels | of_text or len(shape) == 1
+        ),
+        # n/d also changes with d, which is not what sweeps it.
+        key=lambda each: (
+            each[1] != layout.x,
+            each[1] != "d" and each[0] in axes.get("d", ()),
+            -shape[each[0]],
+        ),
+    )
+    swept: dict[int, str] = {}
+    for axis, name in choices:
+        if len(swept) <= KINDS.index(layout.kind) and name not in swept.values():
+            swept.setdefault(axis, name)
+    if not swept:
+        beside = " beside `row` and `col`" if layout.facets else ""
+        raise InputError(f"nothing is swept{beside}; give one parameter a range such as 1..100")
+    if layout.kind == "heatmap" and len(swept) < 2:
+        raise InputError("`kind='heatmap'` needs two swept parameters; give a second one a range")
+    if set(layout.facets) <= set(axes):
+        _check_counts(
+            parameters,
+            layout,
+            [n for axis, n in enumerate(shape) if axis not in {*swept, *of_panels}],
+        )
+    return swept
 
 
-def _shown(value: Any) -> str:
-    return canvas.literal(value) if isinstance(value, str) else f"{float(value):g}"
+def _check_counts(parameters: Mapping[str, Array], layout: Layout, rest: Sequence[int]) -> None:
+    panels = math.prod(len(set(parameters[name].flat)) for name in layout.facets)
+    if panels > MAX_PANELS:
+        raise InputError(f"{panels} panels, over {MAX_PANELS}; give `row` and `col` fewer values")
+    if (count := math.prod(rest)) > 1 and layout.kind == "heatmap":
+        raise InputError(
+            f"{count} heatmaps would share a panel; name the other ranges in `row` and `col`"
+        )
+    if count > MAX_LINES:
+        raise InputError(
+            f"{count} lines a quantity, over {MAX_LINES}; use fewer ranges, or `row` and `col`"
+        )
 
 
-def _changes(column: Array, axis: int) -> bool:
-    first = column.take([0], axis=axis)
-    return bool(((column != first) & (column == column)).any())
+def at(table: Record, name: str, rows: Array) -> Array:
+    values: Array = table[name].flat[rows]
+    return values if is_text(values) else values.astype(float)
 
 
-def _marks_lines(values: Array) -> bool:
-    """Whether a parameter is fixed along each line but differs between them."""
-    return bool((values == values[:, :1]).all() and (values != values[:1]).any())
+def settings_of(table: Record, rows: Array) -> dict[str, Any]:
+    """The parameters that these rows share."""
+    # An activation's name stands for its coefficients.
+    implied = ("mu1", "mu_star") if "activation" in table.parameters else ()
+    columns = {
+        name: at(table, name, rows).ravel() for name in table.parameters if name not in implied
+    }
+    return {name: each[:1].tolist()[0] for name, each in columns.items() if (each == each[0]).all()}
+
+
+def split(table: Record, rows: Array, names: Sequence[str]) -> Iterator[Array]:
+    """The rows, in groups within which these columns have one value each."""
+    if not names:
+        yield rows
+        return
+    values = at(table, names[0], rows)
+    for value in dict.fromkeys(values.tolist()):
+        yield from split(table, rows[values == value], names[1:])
+
+
+def place_of(table: Record, rows: Array, layout: Layout) -> Place:
+    row, col = (
+        None if name is None else (name, at(table, name, rows.ravel()[:1]).tolist()[0])
+        for name in (layout.row, layout.col)
+    )
+    return row, col
+
+
+def slices(table: Record, axes: Sequence[int]) -> Array:
+    """The flat row numbers of each slice along these axes."""
+    rows = np.arange(len(table)).reshape(table.shape)
+    moved = np.moveaxis(rows, axes, range(-len(axes), 0))
+    return moved.reshape(-1, *moved.shape[-len(axes) :])

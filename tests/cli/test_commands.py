@@ -9,6 +9,7 @@ import pytest
 import rfasym
 import rfasym_validation
 from rfasym_cli.main import COMMANDS, rfasym_command
+from rfasym_cli.output import Output
 
 RFASYM = [sys.executable, "-m", "rfasym_cli"]
 
@@ -124,7 +125,7 @@ def test_bad_input_is_one_line_and_exit_2(cli, line, words, tmp_path, monkeypatc
 def test_flags_are_the_functions_arguments(name):
     function = getattr(rfasym_validation if name in rfasym_validation.__all__ else rfasym, name)
     flags = {parameter.name for parameter in rfasym_command.get_command(None, name).params}
-    presentation, library_only = {"format", "output", "plot", "latex"}, {"inputs"}
+    presentation, library_only = set(Output._fields), {"inputs"}
     assert (
         flags - presentation
         == set(inspect.signature(function).parameters) - presentation - library_only

@@ -131,17 +131,18 @@ FIGURES = {
 }
 
 
-def _write(sheet: Sheet, entry: Entry) -> str:
+def _write(sheet: Sheet, entry: Entry, bare: bool) -> str:
     """Draw one figure and write its three files. Returns its caption."""
     entry.draw(sheet)
     counts = " or ".join(f"{count:,}" for count in sorted(sheet.repetitions))
     effort = [f"{counts} repetitions; bars are one standard error."] if counts else []
     caption = " ".join([entry.settings, *effort, *sheet.remarks])
-    sheet.ax.set_title(entry.title)
     sheet.ax.legend(fontsize="small")
     figure = sheet.ax.get_figure(root=True)
     assert figure is not None
-    figure.supxlabel(textwrap.fill(caption, 112), fontsize=7.5, x=0.02, ha="left")
+    if not bare:
+        sheet.ax.set_title(entry.title)
+        figure.supxlabel(textwrap.fill(caption, 112), fontsize=7.5, x=0.02, ha="left")
     for suffix in ("png", "pdf"):
         canvas.save_figure(figure, sheet.folder / f"{sheet.name}.{suffix}")
     numbers = dict(
@@ -156,6 +157,7 @@ def reproduce(
     output: str | os.PathLike[str] = "figures",
     *,
     list: bool = False,
+    bare: bool = False,
     full: bool = False,
     reps: int | None = None,
     seed: int = 0,
@@ -170,6 +172,7 @@ def reproduce(
         name: A figure's name, or "all".
         output: The folder, which is made if need be.
         list: Only name the figures.
+        bare: Leave the title and the caption out of each picture.
         full: Use the papers' repetitions, and train the networks of Holzmüller's Figure 1. The
             folder keeps checkpoints, so the same call resumes.
         reps: Use this many repetitions everywhere.
@@ -186,7 +189,9 @@ def reproduce(
     columns = {"name": [*chosen], "title": [entry.title for entry in chosen.values()]}
     sampling = {"full": full, "reps": reps, "seed": seed, "jobs": jobs, "scheduler": scheduler}
     if list:
-        idle = without_effect("with `list`", "reproduce", output=os.fspath(output), **sampling)
+        idle = without_effect(
+            "with `list`", "reproduce", output=os.fspath(output), bare=bare, **sampling
+        )
         return rfasym.Table("reproduce", columns, (), idle)
     plan = plan_of(
         "reproduce",
@@ -208,7 +213,7 @@ def reproduce(
     for key, entry in chosen.items():
         start = time.perf_counter()
         sheet = Sheet(key, canvas.new_figure().subplots(), folder, full, reps, runner)
-        captions.append(_write(sheet, entry))
+        captions.append(_write(sheet, entry, bare))
         seconds.append(round(time.perf_counter() - start, 1))
         sampled |= bool(sheet.repetitions)
     notes = [f"the files are in {folder}"]

@@ -1,0 +1,138 @@
+"""Columns as colours over two swept parameters. A blank region is labelled with its status."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rfasym.core.arrays import Array
+from rfasym.core.errors import InputError
+from rfasym.core.record import Record
+from rfasym.plots import canvas, legend, words
+from rfasym.plots.panels import Panels, heading
+from rfasym.plots.series import values_of
+from rfasym.plots.sweep import Layout, at, place_of, slices
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# None of these is in viridis.
+_BLANKS = ("#DDDDDD", "#F4B6C2", "#999999", "#F9D9B4", "#D6C2F0", "#B5838D", "#FFFFFF", "#E07A5F")
+_LEAST_SHARE_TO_WRITE_ON = 0.15
+
+
+def _ordered(table: Record, rows: Array, x: str, y: str) -> Array:
+    """A slice with both parameters finite and rising."""
+    for axis, name in enumerate((y, x)):
+        values = at(table, name, rows.take(0, axis=1 - axis))
+        order = np.unique(values, return_index=True)[1]
+        rows = rows.take(order[np.isfinite(values[order])], axis=axis)
+    if min(rows.shape) < 2:
+        raise InputError("`kind='heatmap'` needs two finite values of each swept parameter")
+    return rows
+
+
+def _corners(centres: Array, scale: str) -> Array:
+    """Halfway between the centres, as the axis shows them."""
+    places = np.log(centres) if scale == "log" else centres
+    wide = np.pad(places, 1, "reflect", reflect_type="odd")
+    corners = (wide[:-1, :-1] + wide[1:, :-1] + wide[:-1, 1:] + wide[1:, 1:]) / 4
+    return np.asarray(np.exp(corners) if scale == "log" else corners)
+
+
+def _colouring(values: Array) -> tuple[Any, str]:
+    """The few values beside a pole would otherwise take most of the colours."""
+    from matplotlib.colors import LogNorm, Normalize
+
+    values = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0.0, 1.0])
+    bulk = np.quantile(values, 0.98, method="higher")
+    is_cut = 0 < 3 * bulk < values.max()
+    kept = values[values <= bulk] if is_cut else values
+    norm = LogNorm if canvas.scale_for(kept) == "log" else Normalize
+    return norm(kept.min(), kept.max()), "max" if is_cut else "neither"
+
+
+def _blanks(
+    ax: "Axes",
+    centres: Sequence[Array],
+    corners: Sequence[Array],
+    reasons: Array,
+    colours: Mapping[str, str],
+) -> None:
+    from matplotlib.colors import ListedColormap
+    from scipy.ndimage import distance_transform_edt
+
+    for reason, colour in colours.items():
+        if not (region := reasons == reason).any():
+            continue
+        cells = np.ma.masked_array(np.zeros(region.shape), ~region)
+        ax.pcolormesh(*corners, cells, cmap=ListedColormap([colour]), rasterized=True)
+        if region.mean() >= _LEAST_SHARE_TO_WRITE_ON:
+            depth = distance_transform_edt(np.pad(region, 1), 1 / np.array(region.shape))
+            x, y = (each.flat[depth[1:-1, 1:-1].argmax()] for each in centres)
+            text = words.literal(reason).replace("_", "\n").replace(";", ";\n")
+            ax.text(x, y, text, ha="center", va="center", size="x-small", in_layout=False)
+
+
+def draw_heatmap(
+    table: Record, ax: "Axes | None", names: Sequence[str], layout: Layout, swept: Mapping[int, str]
+) -> "Axes":
+    from matplotlib.patches import Patch
+
+    (x_axis, x), (y_axis, y) = swept.items()
+    if layout.x not in (None, x):
+        raise InputError(f"`x` of a heatmap must be a swept parameter; give {x} or {y}")
+    maps = {
+        place_of(table, rows, layout): _ordered(table, rows, x, y)
+        for rows in slices(table, [y_axis, x_axis])
+    }
+    # The quantities run across, unless `col` does.
+    across = layout.col is None
+    keys = {
+        (name, place): ((place[0], "" if across else name), (place[1], name if across else ""))
+        for name in names
+        for place in maps
+    }
+    rows, cols = ([*dict.fromkeys(key[side] for key in keys.values())] for side in (0, 1))
+    ax = canvas.axes_or_new(ax)
+    panels = Panels(ax)
+    panels.arrange(rows, cols, [1] * len(rows))
+    panels.resize(0.8 + (3.5 if across else 2.8) * len(cols), 0.9 + 2.4 * len(rows))
+    shown = np.concatenate([each.ravel() for each in maps.values()])
+    scales = [canvas.scale_for(at(table, name, shown)) for name in (x, y)]
+    values = {name: values_of(table, name, shown) for name in names}
+    blank = np.isnan(list(values.values())).any(axis=0)
+    statuses = table["status"] if "status" in table else np.full(table.shape, "no value")
+    colours = dict(zip(dict.fromkeys(statuses.flat[shown[blank]]), cycle(_BLANKS), strict=False))
+    for name in names:
+        norm, extend = _colouring(values[name])
+        for place, cells in maps.items():
+            row, col = keys[name, place]
+            panel, heights = panels.axes[row, col], values_of(table, name, cells)
+            centres = [at(table, each, cells) for each in (x, y)]
+            corners = list(map(_corners, centres, scales))
+            mesh = panel.pcolormesh(*corners, heights, norm=norm, cmap="viridis", rasterized=True)
+            _blanks(
+                panel,
+                centres,
+                corners,
+                np.where(np.isnan(heights), statuses.flat[cells], ""),
+                colours,
+            )
+            panel.set(xscale=scales[0], yscale=scales[1])
+            panel.set_xlabel(words.title(x, table.command) if row == rows[-1] else "")
+            panel.set_ylabel(words.title(y, table.command) if col == cols[0] else "")
+            panel.set_title(heading(place, list(maps), table.command), size="medium")
+            canvas.thin_ticks(panel.xaxis, centres[0])
+            canvas.thin_ticks(panel.yaxis, centres[1])
+            if across or col == cols[-1]:
+                beside, label = (
+                    panel.inset_axes((1.04, 0, 0.05, 1)),
+                    words.quantity(name, table.command),
+                )
+                ax.figure.colorbar(mesh, cax=beside, extend=extend, label=label)
+                canvas.thin_ticks(beside.yaxis, np.array([norm.vmin, norm.vmax]))
+    entries = {words.literal(code): Patch(fc=colour, ec="grey") for code, colour in colours.items()}
+    legend.show(panels, entries, above=True)
+    return ax

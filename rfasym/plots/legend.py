@@ -1,0 +1,137 @@
+"""One legend for a picture: an entry for each quantity, and one for each setting."""
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rfasym.plots import canvas, words
+from rfasym.plots.looks import Look
+from rfasym.plots.panels import Panels
+from rfasym.plots.series import Series
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.container import ErrorbarContainer
+    from matplotlib.lines import Line2D
+
+_NEUTRAL = "#444444"
+_MOST_INSIDE = 10
+_OURS = "rfasym-legend"
+# Points name these even where the lines have no such parameter.
+_ALWAYS_NAMED = ("d", "ball", "target")
+
+
+class Drawn(NamedTuple):
+    series: Series
+    repeat: int
+    """How many series with the same settings, but other values, came before it."""
+    look: Look
+    line: "Line2D"
+    labelled: "Line2D | ErrorbarContainer"
+
+    @property
+    def key(self) -> Hashable:
+        return key_of(self.series, self.repeat)
+
+
+def key_of(series: Series, repeat: int) -> Hashable:
+    return series.is_points, series.source, frozenset(series.trace.settings.items()), repeat
+
+
+def _tells_apart(name: str, own: Series, everything: Sequence[Series]) -> bool:
+    value = own.trace.settings[name]
+    if name == "d" and own.source == "simulation":
+        return True
+    return any(
+        each.trace.settings.get(name, None if can_lack else value) != value
+        for each in everything
+        for can_lack in [
+            (each.source, each.is_points) == (own.source, own.is_points)
+            or (own.is_points and name in _ALWAYS_NAMED)
+        ]
+    )
+
+
+def _captions(drawn: Sequence[Drawn]) -> dict[Hashable, str]:
+    """For each key, what sets its series apart from the others."""
+    examples = {each.key: each for each in drawn}
+    everything = [each.series for each in examples.values()]
+    captions = {}
+    for key, (series, repeat, *_) in examples.items():
+        parts = [series.source] if series.source else []
+        for name, value in series.trace.settings.items():
+            if _tells_apart(name, series, everything):
+                others = [each.trace.settings.get(name) for each in everything]
+                parts.append(words.setting(name, value, others, series.command))
+        is_repeated = repeat or key_of(series, 1) in examples
+        captions[key] = ", ".join(parts + [f"no. {repeat + 1}"] * bool(is_repeated))
+    return captions
+
+
+def _handle(look: Look, has_bars: bool = False, **changes: Any) -> tuple[Any, ...]:
+    from matplotlib.lines import Line2D
+
+    style: dict[str, Any] = look._asdict() | {"markersize": 4} | changes
+    bar = Line2D([], [], color=style["color"], linestyle="None", marker="|", markersize=11)
+    return (bar,) * has_bars + (Line2D([], [], **style),)
+
+
+def entries_of(drawn: Sequence[Drawn]) -> dict[str, Any]:
+    """Also labels each series in full, for a user's own call of `ax.legend`."""
+    captions = _captions(drawn)
+    quantities: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    for each in sorted(drawn, key=lambda each: each.series.is_points):
+        series, look = each.series, each.look
+        name = words.quantity(series.column, series.command)
+        each.labelled.set_label(", ".join(filter(None, [name, captions[each.key]])))
+        if series.trace.shade is None:
+            plain = Look(look.color, "None", "o") if series.is_points else Look(look.color, "-", "")
+            quantities.setdefault(name, _handle(plain if len(captions) > 1 else look))
+    for key, caption in sorted(captions.items(), key=lambda item: "simulation" in item[1]):
+        alike = [each for each in drawn if each.key == key]
+        series, look = alike[0].series, alike[0].look
+        is_plain = len({each.look.color for each in alike}) == 1 and (
+            len(quantities) < 2 or series.trace.shade is not None
+        )
+        look = look if is_plain else look._replace(color=_NEUTRAL)
+        if series.trace.shade is not None and len({each.series.column for each in drawn}) > 1:
+            caption = f"{words.quantity(series.column, series.command)}, {caption}"
+        if caption:
+            settings[caption] = settings.get(caption, ()) + _handle(
+                look, series.y_error is not None
+            )
+    if any(each.series.doubtful is not None and each.series.doubtful.any() for each in drawn):
+        hollow = _handle(Look(_NEUTRAL, "None", "o"), markerfacecolor="white")
+        settings["hollow: see the status"] = hollow
+    # The axis names a lone quantity.
+    is_named = len(quantities) == 1 and len(settings) >= len(captions)
+    return settings if is_named else quantities | settings
+
+
+def show(panels: Panels, entries: dict[str, Any], above: bool) -> None:
+    """Above the panels, where the figure is ours; or else in the first, or beside it."""
+    figure, first = canvas.figure_of(panels.first), panels.first
+    figure.legends[:] = [each for each in figure.legends if each.get_gid() != _OURS]
+    if (old := first.get_legend()) is not None:
+        old.remove()
+    if not entries:
+        return
+    options: dict[str, Any] = {"fontsize": "small"}
+    holder: Any = first
+    if above and panels.fills_figure:
+        widest = max(len(label.replace("\\mathcal", "")) for label in entries)
+        across = max(1, int(figure.get_figwidth() / (0.7 + 0.055 * widest)))
+        total = sum(0.7 + 0.055 * len(label.replace("\\mathcal", "")) for label in entries)
+        across = len(entries) if total < figure.get_figwidth() else across
+        holder = figure
+        options |= {"loc": "outside upper center", "ncols": across, "frameon": False}
+    elif len(entries) > _MOST_INSIDE:
+        options = {"fontsize": "x-small", "loc": "upper left", "bbox_to_anchor": (1, 1)}
+        options["ncols"] = 1 + len(entries) // 27
+    holder.legend(list(entries.values()), list(entries), **options).set_gid(_OURS)
+
+
+def users_entries(ax: "Axes", drawn: Sequence[Drawn]) -> dict[str, Any]:
+    ours = {id(each.labelled) for each in drawn}
+    pairs = zip(*ax.get_legend_handles_labels(), strict=True)
+    return {label: handle for handle, label in pairs if id(handle) not in ours}

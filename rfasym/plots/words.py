@@ -1,0 +1,49 @@
+"""The words in a picture. Only rfasym's own labels are typeset."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from rfasym.core.columns import described
+from rfasym.core.labels import axis_title, symbol_of
+from rfasym.io.text import printable
+
+_LONGEST = 48
+
+
+def literal(text: str) -> str:
+    """Users' text, which matplotlib must not typeset, nor hide for a leading underscore."""
+    if len(text) > _LONGEST:
+        text = f"{text[: _LONGEST // 2]}…{text[-_LONGEST // 2 :]}"
+    return (" " if text.startswith("_") else "") + printable(text).replace("$", r"\$")
+
+
+def symbol(name: str, command: str) -> str:
+    return symbol_of(name, command) or literal(name)
+
+
+def title(name: str, command: str) -> str:
+    return axis_title(name, command) or literal(name)
+
+
+def quantity(name: str, command: str) -> str:
+    """A column as it is drawn."""
+    column = described(name, command)
+    below = [column.drawn_above] if column and column.drawn_above else []
+    return " + ".join(symbol(each, command) for each in (*below, name))
+
+
+def setting(name: str, value: Any, others: Iterable[Any], command: str) -> str:
+    """A parameter's value, with enough digits to tell it from the others."""
+    if isinstance(value, str):
+        return literal(value if name in ("activation", "features") else f"{name} = {value}")
+    numbers = {each for each in others if isinstance(each, float)}
+    digits = next(
+        (n for n in range(4, 17) if len({f"{each:.{n}g}" for each in numbers}) == len(numbers)), 17
+    )
+    mantissa, _, power = (
+        f"{value:.{6 if value.is_integer() and digits < 6 else digits}g}".partition("e")
+    )
+    if power:
+        mantissa = rf"${mantissa} \times 10^{{{int(power)}}}$".replace(r"$1 \times ", "$")
+    return f"{symbol(name, command)} = " + (r"$\infty$" if value == math.inf else mantissa)

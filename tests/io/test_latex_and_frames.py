@@ -1,0 +1,43 @@
+import inspect
+import re
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rfasym
+from rfasym.core.optional import ADDED_BY
+from rfasym.io.latex_text import escaped
+
+
+@given(st.text(st.sampled_from("\\{}%&#$_^~[\nψé中a")))
+def test_text_cannot_break_out_of_its_cell(text):
+    latex = escaped(text)
+    assert latex.isascii()
+    assert not re.search(r"(?<!\\)[%&#_^~]|\\\\|\n|\\a", latex)
+    assert (latex.count("{"), latex.count("$") % 2) == (latex.count("}"), 0)
+
+
+def test_laws_over_ranges_are_a_table_of_exponents(cli):
+    assert r"$0.1$ & $1$ & $-1$ & $0$ & $1/2$ \\" in cli("laws", "--tau2", "0,0.1", "--latex").out
+
+
+def test_axes_have_names_and_frames_have_rows():
+    table = rfasym.curve("1..2:4", psi1="3..4:3")
+    assert table.dims == ("psi1", "psi2")
+    assert table.to_xarray()["U"].sel(psi1=4, psi2=1) == table.U[2, 0]
+    pd.testing.assert_frame_equal(pd.DataFrame(table), table.to_pandas())
+
+
+def test_a_missing_column_names_the_argument_that_adds_it():
+    plain = rfasym.curve(1)
+    added = set(rfasym.curve(1, details=True)) - set(plain)
+    assert added == set(ADDED_BY["curve"]["`details=True`"].split())
+    with pytest.raises(KeyError, match="`details=True` adds it"):
+        plain["bias"]
+
+
+def test_signatures_are_readable():
+    for function in filter(inspect.isfunction, (getattr(rfasym, n) for n in rfasym.__all__)):
+        assert "_SupportsArray" not in str(inspect.signature(function))

@@ -1,0 +1,58 @@
+import matplotlib
+import numpy as np
+import pytest
+
+import rfasym
+from rfasym.plots import canvas
+
+
+@pytest.fixture
+def ax():
+    return canvas.new_figure().subplots()
+
+
+def test_points_land_in_their_panel_on_the_theorys_axis(ax, tmp_path):
+    theory = rfasym.curve("0.5..2:9", psi1=3, activation="relu,tanh", tau2="0,0.1")
+    found = rfasym.simulate(d=6, N=18, n="3,9", activation="tanh,relu", tau2="0.1,0", reps=2)
+    assert theory.plot(ax, "R", row="activation", col="tau2", points=found) is ax
+    panel = ax.figure.axes[1]
+    assert panel.get_title() == r"relu, $\tau^2$ = 0.1"
+    np.testing.assert_array_equal(panel.lines[0].get_ydata(), theory.R[0, :, 1])
+    np.testing.assert_array_equal(panel.lines[1].get_xydata().T, [[0.5, 1.5], found.R[1, :, 0]])
+    ax.figure.savefig(tmp_path / "a.pdf")
+    assert b"/Type3" not in (tmp_path / "a.pdf").read_bytes()
+    assert matplotlib.rcParams["pdf.fonttype"] == 3
+
+
+def test_the_theory_is_smooth_or_says_that_it_is_not(ax, tmp_path):
+    found = rfasym.simulate(d=6, N=18, n="3,9", reps=2, compare=True)
+    (line,) = (each for each in found.plot(ax, "R").lines if each.get_label().endswith("theory"))
+    x, y = line.get_data()
+    assert len(x) > 100
+    np.testing.assert_allclose(y, rfasym.curve(x, psi1=3).R)
+    found.save(tmp_path / "a.json")
+    again = rfasym.load(tmp_path / "a.json").plot(canvas.new_figure().subplots(), "R")
+    assert "theory, points joined" in [text.get_text() for text in again.get_legend().texts]
+
+
+def test_several_calls_differ_in_look_and_keep_units_apart(ax):
+    for tau2 in (0.1, 0.2):
+        rfasym.curve("1..2:3", tau2=tau2).plot(ax, "T,T_excess,A")
+    assert len({(line.get_color(), line.get_linestyle()) for line in ax.lines}) == 4
+    assert [len(panel.lines) for panel in ax.figure.axes] == [4, 2]
+
+
+def test_a_heatmap_labels_its_blanks(ax):
+    table = rfasym.curve("1..4:5", psi1="1.1..4.1:4")
+    table.plot(ax, "T", kind="heatmap")
+    np.testing.assert_array_equal(ax.collections[0].get_array().filled(np.nan), table["T"])
+    assert [text.get_text() for text in ax.figure.legends[0].texts] == ["no_interpolator"]
+
+
+def test_the_command_line_draws_the_same(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rfasym.simulate(d=6, N=18, n="3,9", reps=2).save("s.json")
+    call = "curve --psi2 1,2 --psi1 3,4 --columns R,psi2 --col psi1 --x A --points s.json"
+    assert list(cli(*call.split(), "--plot", "a.svg").rows[0]) == ["R", "psi2"]
+    assert "simulation" in (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert "--col has no effect" in cli(*call.split()).err
