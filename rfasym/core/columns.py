@@ -10,7 +10,7 @@ PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, GREY)
 
 ITSELF = ("",)
 RISK, NORM, MULTIPLIER = "risk", "squared norm", "multiplier"
-_SENSITIVITY = "risk per unit of label noise"
+_SENSITIVITY = "noise sensitivity"
 
 
 class Column(NamedTuple):

@@ -58,5 +58,5 @@ def draw_fit(table: Record, ax: "Axes | None", columns: Sequence[str]) -> "Axes"
     ax.set(xscale="log", yscale="log", ylabel="|y − floor|" if (table.floor > 0).any() else "y")
     ax.tick_params(labelbottom=False, which="both")
     ax.legend(fontsize="small", title="exponent")
-    below.set(xlabel=words.literal(table["x"].flat[0]), ylabel="local slope")
+    below.set(xlabel=words.symbol(table["x"].flat[0], "fit"), ylabel="local slope")
     return ax

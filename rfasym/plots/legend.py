@@ -46,7 +46,7 @@ def _tells_apart(name: str, own: Series, everything: Sequence[Series]) -> bool:
         for each in everything
         for can_lack in [
             (each.source, each.is_points) == (own.source, own.is_points)
-            or (own.is_points and name in _ALWAYS_NAMED)
+            or (own.source == "simulation" and name in _ALWAYS_NAMED)
         ]
     )
 

@@ -56,3 +56,12 @@ def test_the_command_line_draws_the_same(cli, tmp_path, monkeypatch):
     assert list(cli(*call.split(), "--plot", "a.svg").rows[0]) == ["R", "psi2"]
     assert "simulation" in (tmp_path / "a.svg").read_text(encoding="utf-8")
     assert "--col has no effect" in cli(*call.split()).err
+
+
+def test_a_bare_figure_has_no_title_and_no_caption(cli, tmp_path, monkeypatch):
+    figures = []
+    monkeypatch.setattr(canvas, "save_figure", lambda figure, path: figures.append(figure))
+    for flags in ([], ["--bare"]):
+        cli("reproduce", "ybm-1a", "-o", tmp_path, *flags)
+    words = [(bool(each.axes[0].get_title()), bool(each.get_supxlabel())) for each in figures[::2]]
+    assert words == [(True, True), (False, False)]

@@ -47,7 +47,7 @@ FIGURES = {
         _YBM + "2: theory and simulation",
         bounds.against_ball,
         _RELU + "τ² = 0, d = 200, N = 500, n = 300. With the caption's uncentred ReLU, U diverges. "
-        "The balls are assumed; T is simulated where every instance has an interpolator.",
+        "The balls are assumed; a hollow T averages the instances that have an interpolator.",
     ),
     "ybm-3": Entry(
         _YBM + "3: growing balls",
@@ -137,7 +137,8 @@ def _write(sheet: Sheet, entry: Entry, bare: bool) -> str:
     counts = " or ".join(f"{count:,}" for count in sorted(sheet.repetitions))
     effort = [f"{counts} repetitions; bars are one standard error."] if counts else []
     caption = " ".join([entry.settings, *effort, *sheet.remarks])
-    sheet.ax.legend(fontsize="small")
+    if sheet.ax.get_legend() is None:
+        sheet.ax.legend(fontsize="small")
     figure = sheet.ax.get_figure(root=True)
     assert figure is not None
     if not bare:

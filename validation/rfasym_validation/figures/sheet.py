@@ -77,6 +77,18 @@ class Sheet:
             x, shown, stderr, fmt=marker, color=colour, label=label, markersize=size, elinewidth=0.7
         )
 
+    def plot(
+        self, theory: rfasym.Table, x: str, suffix: str = "", points: rfasym.Table | None = None
+    ) -> None:
+        """U, T and R as the library draws them. The numbers leave out a mean of only some T."""
+        theory.plot(self.ax, [name + suffix for name in "UTR"], x=x, points=points)
+        for name in "UTR":
+            self._record(name, theory[x], theory[name + suffix], np.nan)
+        if points is not None:
+            for name in "UTR":
+                means = np.where((points.infeasible == 0) | (name != "T"), points[name], np.nan)
+                self._record(f"{name} simulated", points[x], means, points[f"{name}_stderr"])
+
     def quantity(self, name: str, x: Any, y: Any, suffix: str = "") -> None:
         self.line(name, x, y, rfasym.COLOURS[name], SYMBOLS[name] + suffix)
 

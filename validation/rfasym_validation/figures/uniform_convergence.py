@@ -15,10 +15,9 @@ _FAR = _SAMPLES[_SAMPLES > 10]
 
 def _kernel_risks(sheet: Sheet, tau2: float) -> None:
     curve, laws = rfasym.curve(_SAMPLES, tau2=tau2), rfasym.laws(tau2=tau2)
+    sheet.plot(curve, "psi2", "_excess" if tau2 else "")
     for name in "UTR":
-        sheet.quantity(name, _SAMPLES, curve[f"{name}_excess"], r" $-\ \tau^2$" if tau2 else "")
         sheet.law(name, laws, name, _FAR, COLOURS[name])
-    sheet.ax.set(xlabel=_PSI2, ylabel="excess risk" if tau2 else "risk", **_LOG_LOG)
 
 
 def noiseless(sheet: Sheet) -> None:
@@ -50,13 +49,11 @@ def against_ball(sheet: Sheet) -> None:
     least = float(rfasym.curve(1.5, psi1=2.5).A)
     balls = np.sort(np.append(np.linspace(0, 20, 201), least * (1 + np.geomspace(1e-5, 0.1, 20))))
     curve = rfasym.curve(1.5, psi1=2.5, ball=balls)
-    for name in "UTR":
-        sheet.quantity(name, balls, curve[name])
     table = rfasym.simulate(
         d=200, N=500, n=300, ball="1..19:10", **sheet.effort(sheet.name, 20, 20)
     )
-    _simulated(sheet, table, table.ball, ("U", "T", "R"))
-    sheet.ax.set(xlabel=r"the ball $A \geq \psi_1 \|a\|^2$", ylabel="risk")
+    sheet.plot(curve, "ball", points=table)
+    sheet.ax.set(xlabel=r"the ball $A \geq \psi_1 \|a\|^2$", yscale="linear")
 
 
 def growing_balls(sheet: Sheet) -> None:
