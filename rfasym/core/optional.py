@@ -24,7 +24,10 @@ ADDED_BY = {
         "`check_rank=True`": "frk_share cov_share inverse_condition effective_p effective_bound",
         "`reps` above 0": "noise noise_stderr noise_median deficient",
     },
-    "measure": {"`alpha`": "T T_stderr T_halved U U_stderr U_halved infeasible"},
+    "measure": {
+        "`alpha`": "T T_stderr T_halved U U_stderr U_halved infeasible",
+        "`compare=True`": "leverage_spread",
+    },
     "fit": {"`at`": "predicted predicted_low predicted_high"},
 }
 ADDED_BY["solve"] = ADDED_BY["curve"]
