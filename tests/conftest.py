@@ -23,6 +23,12 @@ def shared():
     return folder
 
 
+@pytest.fixture(params=["default", "numpy"])
+def _either_solver(request, monkeypatch):
+    if request.param == "numpy":
+        monkeypatch.setenv("RFASYM_SOLVER", "numpy")
+
+
 @pytest.fixture
 def cli(capsys):
     from rfasym_cli.main import main

@@ -73,9 +73,9 @@ class _LazyGroup(click.Group):
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(rfasym.__version__, prog_name="rfasym", message="%(prog)s %(version)s")
+@click.option("--version", is_flag=True, help="Show the version and the solver in use, and exit.")
 @click.pass_context
-def rfasym_command(context: click.Context) -> None:
+def rfasym_command(context: click.Context, version: bool) -> None:
     """Exact answers about random feature regression.
 
     Start with: rfasym curve --psi2 1..100
@@ -83,6 +83,11 @@ def rfasym_command(context: click.Context) -> None:
     Numbers take ranges: 3, inf, 1,2,5, 1..100:25 (25 even points) or 1..1e6:log61. Commands print
     an aligned table on a terminal and CSV into a pipe; notes go to standard error.
     """
+    if version:
+        from rfasym.theory.compiled import solver_name
+
+        click.echo(f"rfasym {rfasym.__version__}\n{solver_name()}")
+        context.exit()
     if context.invoked_subcommand is None:
         click.echo(context.get_help())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rfasym.core.arrays import Array
@@ -102,7 +102,10 @@ def with_theory(table: Table, theory: Theory) -> Table:
 
 
 def as_table(record: Record) -> Table:
-    return Table(*(getattr(record, each.name) for each in fields(record)))
+    """The record's columns are already checked and read-only, so they are taken as they are."""
+    table = object.__new__(Table)
+    vars(table).update(vars(record))
+    return table
 
 
 def load(path: PathLike) -> Table:

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rfasym.core.arrays import Array
+from rfasym.core.arrays import Array, common_shape, read_only
 from rfasym.core.domains import UPPER_HALF_PLANE, Domain
 from rfasym.core.errors import InputError, quoted
 from rfasym.core.parameters import declared
@@ -48,7 +48,7 @@ def make_grid(
     }
     arrays = {name: _as_array(name, value) for name, value in given.items() if name not in spans}
     try:
-        inner = np.broadcast_shapes(*(array.shape for array in arrays.values()))
+        inner = common_shape(arrays.values())
     except ValueError:
         shapes = ", ".join(f"`{name}` {a.shape}" for name, a in arrays.items() if a.ndim)
         raise InputError(f"the shapes {shapes} do not broadcast; give each its own axis") from None
@@ -62,8 +62,8 @@ def make_grid(
         arrays[name] = points.reshape((-1,) + (1,) * trailing if len(points) > 1 else ())
         trailing += len(points) > 1
     checked = {name: _checked(name, arrays[name], given[name], domains[name]) for name in given}
-    shape = np.broadcast_shapes(*(array.shape for array in checked.values()))
-    return {name: np.broadcast_to(array, shape) for name, array in checked.items()}
+    shape = common_shape(checked.values())
+    return {name: read_only(array, shape) for name, array in checked.items()}
 
 
 def _domain(name: str, command: str) -> Domain:
@@ -142,7 +142,7 @@ def _exact(value: Any, digits: int) -> Decimal:
 
 def _checked(name: str, array: Array, given: object, domain: Domain) -> Array:
     floats = array.astype(np.float64, copy=False)
-    for value in (floats.min(), floats.max()):
+    for value in (floats.min(), floats.max()) if floats.size > 1 else floats.ravel().tolist():
         if not domain.holds(value):
             shown = given if isinstance(given, str) else f"{value:g}"
             raise InputError(f"`{name}` {quoted(shown)}: it must be {domain.wanted}")

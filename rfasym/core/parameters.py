@@ -1,6 +1,7 @@
 """Every argument of every command, declared once. Flags, checks and plot labels come from here."""
 
 import math
+from functools import cache
 from typing import Any, NamedTuple
 
 from rfasym.core.domains import (
@@ -18,6 +19,7 @@ from rfasym.core.domains import (
 MAX_DIGITS = 200
 MOST_DEFAULT_JOBS = 8
 DEFAULT_ALPHA = 1.5
+TRUSTED_MU1_OVER_MU_STAR = (1e-6, 1e3)
 INPUTS_OF_MAP = {"ntk": 4, "polynomial": 3}
 
 
@@ -273,6 +275,7 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 
+@cache
 def declared(name: str, command: str = "") -> Parameter:
     """The parameter as this command takes it."""
     return PARAMETERS[name]._replace(**DIFFERENCES.get(command, {}).get(name, {}))

@@ -9,18 +9,21 @@ from typing import Any
 import numpy as np
 
 from rfasym.core import status
-from rfasym.core.arrays import Array
+from rfasym.core.arrays import Array, common_shape, read_only
 from rfasym.core.axes import axis_names
 from rfasym.core.optional import how_to_add
 
 
-def _frozen(arrays: Mapping[str, Any], shape: tuple[int, ...] | None = None) -> Mapping[str, Array]:
-    """Read-only views. Text becomes Python strings, so that it compares and prints as text."""
-    views = {}
-    for name, values in arrays.items():
-        array = np.asarray(values, dtype=object if isinstance(values, str) else None)
-        array = array.astype(object) if array.dtype.kind == "U" else array
-        views[name] = np.broadcast_to(array, array.shape if shape is None else shape)
+def _as_array(values: Any) -> Array:
+    """Text becomes Python strings, so that it compares and prints as text."""
+    array = np.asarray(values, dtype=object if isinstance(values, str) else None)
+    return array.astype(object) if array.dtype.kind == "U" else array
+
+
+def _frozen(given: Mapping[str, Any], broadcast: bool) -> Mapping[str, Array]:
+    arrays = {name: _as_array(values) for name, values in given.items()}
+    shape = common_shape(arrays.values()) if broadcast else None
+    views = {name: read_only(a, a.shape if shape is None else shape) for name, a in arrays.items()}
     return MappingProxyType(views)
 
 
@@ -40,10 +43,9 @@ class Record:
     """What lies behind the rows: each repetition's values, or the points that were fitted."""
 
     def __post_init__(self) -> None:
-        shape = np.broadcast_shapes(*(np.shape(column) for column in self._data.values()))
-        object.__setattr__(self, "_data", _frozen(self._data, shape))
+        object.__setattr__(self, "_data", _frozen(self._data, broadcast=True))
         object.__setattr__(self, "_remarks", tuple(self._remarks))
-        object.__setattr__(self, "samples", _frozen(self.samples))
+        object.__setattr__(self, "samples", _frozen(self.samples, broadcast=False))
 
     @property
     def columns(self) -> tuple[str, ...]:

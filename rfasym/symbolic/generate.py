@@ -1,10 +1,10 @@
-"""Proves and writes theory/formulas.py: `python -m rfasym.symbolic.generate`."""
+"""Proves and writes the formulas, in Python and C: `python -m rfasym.symbolic.generate`."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-from rfasym.codegen import python
+from rfasym.codegen import c, python
 from rfasym.codegen.kernel import Kernel
 from rfasym.io.atomic import replacing
 from rfasym.symbolic import (
@@ -17,6 +17,18 @@ from rfasym.symbolic import (
 )
 
 TARGET = Path(__file__).parents[1] / "theory" / "formulas.py"
+C_TARGET = TARGET.parent / "native" / "formulas.h"
+# What the compiled solver calls.
+_IN_C = (
+    *("limit_sums", "invert_h", "path_gaps", "ridge_at", "fit"),
+    *(
+        "uniform_start",
+        "uniform_pulls",
+        "uniform_point",
+        "interpolator_pulls",
+        "interpolator_point",
+    ),
+)
 
 _DOCSTRING = """Generated from rfasym/symbolic by `python -m rfasym.symbolic.generate`. Do not edit.
 
@@ -29,20 +41,23 @@ def kernels() -> list[Kernel]:
     return [make() for module in modules for make in module.KERNELS]
 
 
-def source() -> str:
-    """The module's text, before formatting. Raises ProofError if any formula is wrong."""
+def sources() -> tuple[str, str]:
+    """The module's text, before formatting, and the header's. Raises ProofError for a wrong one."""
     curve.prove_parametrisation()
     proved = kernels()
     for kernel in proved:
         kernel.prove()
-    return python.module(_DOCSTRING, proved)
+    compiled = [kernel for kernel in proved if kernel.name in _IN_C]
+    return python.module(_DOCSTRING, proved), c.header(_DOCSTRING, compiled)
 
 
 def main() -> None:
     formatter = [sys.executable, "-m", "ruff", "format", "--stdin-filename", str(TARGET)]
-    formatted = subprocess.run(formatter, input=source().encode(), capture_output=True, check=True)
-    with replacing(TARGET) as file:
-        file.write(formatted.stdout)
+    module, header = (text.encode() for text in sources())
+    formatted = subprocess.run(formatter, input=module, capture_output=True, check=True).stdout
+    for path, content in ((TARGET, formatted), (C_TARGET, header)):
+        with replacing(path) as file:
+            file.write(content)
 
 
 if __name__ == "__main__":

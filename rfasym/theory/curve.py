@@ -10,6 +10,7 @@ from rfasym.core.errors import InputError
 from rfasym.core.record import Record
 from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Grid, Solver
+from rfasym.theory import compiled
 from rfasym.theory.columns import Asked, curve_columns
 from rfasym.theory.decomposition import Decomposition
 from rfasym.theory.setting import LAYOUT, Setting, limit_at
@@ -60,5 +61,16 @@ def curve_record(setting: Setting, asked: Asked) -> Record:
         notes.append("at a given `d`, T and U are our derivation, not a theorem of the paper")
     elif setting.target is not None:
         notes.insert(0, "`target` follows the paper's heuristic: its nonlinear part acts as noise")
-    limit = partial(curve_columns, limit_at, asked)
-    return setting.record(_at_dimension(setting, asked) if at_dimension else limit, _LAYOUT, notes)
+    if at_dimension:
+        return setting.record(_at_dimension(setting, asked), _LAYOUT, notes)
+    is_plain = not (
+        asked.optimal_ridge
+        or asked.fits_error
+        or asked.details
+        or asked.decompose
+        or asked.ensemble
+    )
+    shortcut = (
+        partial(compiled.solve, asked.relative_ball) if is_plain and compiled.extension() else None
+    )
+    return setting.record(partial(curve_columns, limit_at, asked), _LAYOUT, notes, shortcut)

@@ -18,7 +18,7 @@ from rfasym.core.status import Status
 from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Answer, Grid, Solver
 from rfasym.theory.limit import Limit
-from rfasym.theory.tabulation import Layout, as_record, grid_for, solved
+from rfasym.theory.tabulation import Layout, Shortcut, as_record, grid_for, solved
 
 PARAMETER_ORDER = (
     *("psi1", "psi2", "tau2", "signal", "target", "activation", "mu1", "mu_star"),
@@ -111,7 +111,13 @@ class Setting:
                 constants |= {"mu1": found.mu1, "mu_star": found.mu_star}
         return constants
 
-    def record(self, solver: Solver, layout: Layout = LAYOUT, notes: Sequence[str] = ()) -> Record:
+    def record(
+        self,
+        solver: Solver,
+        layout: Layout = LAYOUT,
+        notes: Sequence[str] = (),
+        shortcut: Shortcut | None = None,
+    ) -> Record:
         # `digits` can mend a formula's coefficients, so its values wait for that.
         mendable = "d" not in self.grid and self._rough and all(f.tree for f, _ in self._found)
 
@@ -123,7 +129,7 @@ class Setting:
             columns, status = solver(points, math)
             return Answer(columns, status | self.status)
 
-        chosen = marked if self.status else solver
-        inputs, results = solved(self.command, chosen, self.grid, self.digits, constants)
+        chosen, shortcut = (marked, None) if self.status else (solver, shortcut)
+        inputs, results = solved(self.command, chosen, self.grid, self.digits, constants, shortcut)
         given = {**inputs, **self.names}
         return as_record(self.command, given, results, layout, [*self.notes, *notes], self.digits)

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from rfasym.core.arguments import whole
-from rfasym.core.arrays import Array
+from rfasym.core.arrays import Array, read_only
 from rfasym.core.grid import MAX_POINTS, make_grid
-from rfasym.core.parameters import PARAMETERS, declared
+from rfasym.core.parameters import PARAMETERS, TRUSTED_MU1_OVER_MU_STAR, declared
 from rfasym.core.record import Record
 from rfasym.core.status import Status
 from rfasym.io.text import rounded
@@ -18,12 +19,13 @@ from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Answer, Grid, Solver
 
 MAX_PRECISE_POINTS = 10**5
-_TRUSTED_MU1_OVER_MU_STAR = (1e-6, 1e3)
 # The shortest decimal of a float64 has at most so many digits.
 _FLOAT_DIGITS = 17
 
 # What every point shares, good to so many digits, or in float64 for None.
 Constants: TypeAlias = Callable[[int | None], Mapping[str, Any]]
+# A faster way to solve a grid in float64, which may hand points on to the general solver.
+Shortcut: TypeAlias = Callable[[Grid, Callable[[Grid], Grid]], Grid]
 
 
 class Layout(NamedTuple):
@@ -55,7 +57,7 @@ def _within_trust(command: str, solver: Solver) -> Solver:
         doubts = {name: precision.outside(points[name], *r) for name, r in ranges.items() if r}
         if "mu1" in points:
             ratio = points["mu1"] / points["mu_star"]
-            doubts["mu1"] = precision.outside(ratio, *_TRUSTED_MU1_OVER_MU_STAR)
+            doubts["mu1"] = precision.outside(ratio, *TRUSTED_MU1_OVER_MU_STAR)
         if not any(map(np.any, doubts.values())):
             return solver(points, math)
         doubtful = np.logical_or.reduce(np.broadcast_arrays(*doubts.values()))
@@ -97,7 +99,12 @@ def as_mpmath(exact: Any) -> Array:
 
 
 def solved(
-    command: str, solver: Solver, grid: Grid, digits: int | None, constants: Constants
+    command: str,
+    solver: Solver,
+    grid: Grid,
+    digits: int | None,
+    constants: Constants,
+    shortcut: Shortcut | None = None,
 ) -> tuple[Grid, Grid]:
     """The inputs as they were used, and the results."""
     shape = next(iter(grid.values())).shape
@@ -105,13 +112,12 @@ def solved(
 
     def grid_at(digits: int | None) -> Grid:
         inputs.update(grid if digits is None else {name: as_mpmath(grid[name]) for name in grid})
-        inputs.update(
-            {n: np.broadcast_to(np.array(v), shape) for n, v in constants(digits).items()}
-        )
+        inputs.update({n: read_only(np.array(v), shape) for n, v in constants(digits).items()})
         return inputs
 
     if digits is None:
-        return inputs, precision.in_float64(_within_trust(command, solver), grid_at(None))
+        general = partial(precision.in_float64, _within_trust(command, solver))
+        return inputs, shortcut(grid_at(None), general) if shortcut else general(grid_at(None))
     lengths = (len(exact.as_tuple().digits) for column in grid.values() for exact in column.flat)
     return inputs, precision.to_digits(solver, grid_at, digits, max(_FLOAT_DIGITS, *lengths))
 

@@ -47,7 +47,7 @@ def test_files_and_formats(cli, tmp_path):
     assert json.loads(cli("activation", "relu", "--format", "json").out)["columns"]["mu1"][
         "values"
     ] == [pytest.approx(0.5)]
-    assert cli("--version").out == f"rfasym {rfasym.__version__}\n"
+    assert cli("--version").out.startswith(f"rfasym {rfasym.__version__}\n")
     assert r"\mu_\star^{2}" in cli("derive", "--latex").out
     assert r"\mathcal{U} =" in cli("laws", "--latex").out
 

@@ -21,7 +21,9 @@ from rfasym.symbolic.symbols import Q3, D, F, S, h, h_w, inv_psi1, m1, mu1_sq, p
 
 def test_the_committed_formulas_are_the_proved_ones():
     committed = generate.TARGET.read_text(encoding="utf-8")
-    assert ast.dump(ast.parse(generate.source())) == ast.dump(ast.parse(committed))
+    module, header = generate.sources()
+    assert ast.dump(ast.parse(module)) == ast.dump(ast.parse(committed))
+    assert header == generate.C_TARGET.read_text(encoding="utf-8")
     assert "import sympy" not in committed
 
 

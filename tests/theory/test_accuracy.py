@@ -68,6 +68,7 @@ def compare(points, columns, tolerance, **options):
     return declined.mean()
 
 
+@pytest.mark.usefixtures("_either_solver")
 def test_the_promised_range():
     assert compare(Draws(0).promised_range(), PROMISED, 1e-10) == 0
 
@@ -76,6 +77,7 @@ def test_details():
     assert compare(Draws(1).promised_range(), DETAILS, 1e-10, details=True) == 0
 
 
+@pytest.mark.usefixtures("_either_solver")
 def test_ridge():
     draws = Draws(2)
     assert (
@@ -124,6 +126,7 @@ def test_one_tenth_means_one_tenth():
     assert mpmath.nstr(table.A.item(), 50) == "0.01"
 
 
+@pytest.mark.usefixtures("_either_solver")
 def test_a_ball_within_rounding_of_the_least_norm():
     far = {"psi2": 1e12, "mu1": 10, "mu_star": 0.1, "ball": 0.01}
     assert rfasym.curve(**far).status == "needs_digits"

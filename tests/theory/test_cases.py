@@ -182,6 +182,7 @@ def test_below_one_edge_the_other_problem_stands():
     assert np.isnan(table.lagrangian_T).tolist() == [True, False, False]
 
 
+@pytest.mark.usefixtures("_either_solver")
 def test_working_memory_is_flat():
     def beyond_the_result(size):
         psi2 = np.geomspace(0.1, 1e4, size)

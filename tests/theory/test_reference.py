@@ -128,6 +128,7 @@ def test_near_interpolators(psi1, psi2, tau2, ball, error, expected, digits):
     assert float(table["T"]) == pytest.approx(float(expected), rel=1e-9)
 
 
+@pytest.mark.usefixtures("_either_solver")
 def test_tiny_ridge_at_the_threshold():
     table = rfasym.curve(3, psi1=3, ridge=1e-10, tau2=0.1)
     assert table.R_excess == pytest.approx(2519.8386445, rel=1e-10)

@@ -1,0 +1,135 @@
+/* The extension rfasym.theory._native: arrays in and out, and the choice of vector instructions. */
+
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+#include <string.h>
+
+#include "block.h"
+
+typedef void Solver(Block *, const Options *);
+
+static void solve_plainly(Block *block, const Options *options) { solve_block(block, options); }
+
+static Solver *solver = solve_plainly;
+static const char *instructions = "baseline";
+
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
+#define VARIANT(name) \
+    __attribute__((target(#name))) static void solve_##name(Block *block, const Options *options) { \
+        solve_block(block, options); \
+    }
+VARIANT(avx2)
+VARIANT(avx512f)
+
+static void choose_instructions(void) {
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2")) solver = solve_avx2, instructions = "AVX2";
+    if (__builtin_cpu_supports("avx512f")) solver = solve_avx512f, instructions = "AVX-512";
+}
+#else
+static void choose_instructions(void) {}
+#endif
+
+/* `count` values of an array of any strides, from position `first` in C order. */
+static void gather(const Py_buffer *array, Py_ssize_t first, int count, double *column) {
+    const int last = array->ndim - 1;
+    const Py_ssize_t length = last < 0 ? 1 : array->shape[last];
+    const Py_ssize_t stride = last < 0 ? 0 : array->strides[last];
+    for (int done = 0; done < count;) {
+        Py_ssize_t rest = first + done, place = last <= 0 ? rest : rest % length;
+        const char *from = (const char *)array->buf + place*stride;
+        for (int axis = last - 1; axis >= 0; axis--) {
+            rest /= array->shape[axis + 1];
+            from += rest % array->shape[axis]*array->strides[axis];
+        }
+        if (stride == sizeof(double) && count - done == BLOCK && length - place >= BLOCK) {
+            memcpy(column, from, sizeof(Column));
+            return;
+        }
+        for (; done < count && place < length; done++, place++, from += stride)
+            memcpy(&column[done], from, sizeof(double));
+    }
+    /* A short block is filled with its first point, which converges when that does. */
+    for (int i = count; i < BLOCK; i++) column[i] = column[0];
+}
+
+static int is_constant(const Py_buffer *array) {
+    for (int axis = 0; axis < array->ndim; axis++)
+        if (array->strides[axis] && array->shape[axis] > 1) return 0;
+    return 1;
+}
+
+enum { FIRST_OUTPUT = INPUTS, OUTCOMES = INPUTS + OUTPUTS, LIMITS, ARRAYS };
+
+static void run(const Py_buffer *arrays, const Options *options, Py_ssize_t start) {
+    Block block;
+    int constant[INPUTS];
+    unsigned char *outcomes = arrays[OUTCOMES].buf;
+    for (int k = 0; k < INPUTS; k++)
+        if ((constant[k] = is_constant(&arrays[k]))) gather(&arrays[k], 0, 1, block.in[k]);
+    for (Py_ssize_t done = 0; done < arrays[OUTCOMES].len; done += BLOCK) {
+        const Py_ssize_t left = arrays[OUTCOMES].len - done;
+        const int count = left < BLOCK ? (int)left : BLOCK;
+        for (int k = 0; k < INPUTS; k++)
+            if (!constant[k]) gather(&arrays[k], start + done, count, block.in[k]);
+        solver(&block, options);
+        for (int k = 0; k < OUTPUTS; k++) {
+            double *column = arrays[FIRST_OUTPUT + k].buf;
+            /* A copy of known length is inlined. */
+            if (count == BLOCK) memcpy(column + start + done, block.out[k], sizeof(Column));
+            else memcpy(column + start + done, block.out[k], count*sizeof(double));
+        }
+        for (int i = 0; i < count; i++) outcomes[done + i] = (unsigned char)block.outcome[i];
+    }
+}
+
+/* Whether every array is float64, but for the outcomes, and reaches as far as the work does. */
+static int fit_together(const Py_buffer *arrays, Py_ssize_t start) {
+    for (int k = 0; k < ARRAYS; k++) {
+        const Py_ssize_t needed = k == LIMITS ? 2*INPUTS : start + arrays[OUTCOMES].len;
+        if (strcmp(arrays[k].format, k == OUTCOMES ? "B" : "d") != 0) return 0;
+        if (k != OUTCOMES && arrays[k].len/(Py_ssize_t)sizeof(double) < needed) return 0;
+    }
+    return start >= 0 && arrays[OUTCOMES].len > 0;
+}
+
+static PyObject *solve(PyObject *self, PyObject *arguments) {
+    PyObject *given;
+    Py_ssize_t start;
+    Options options;
+    Py_buffer arrays[ARRAYS];
+    int held = 0;
+    if (!PyArg_ParseTuple(arguments, "O!np", &PyTuple_Type, &given, &start, &options.ball_is_relative))
+        return NULL;
+    for (; held < ARRAYS; held++) {
+        const int layout = held < INPUTS ? PyBUF_STRIDES : PyBUF_C_CONTIGUOUS;
+        const int access = held < INPUTS || held == LIMITS ? 0 : PyBUF_WRITABLE;
+        PyObject *array = PyTuple_GetItem(given, held);
+        if (!array || PyObject_GetBuffer(array, &arrays[held], layout | access | PyBUF_FORMAT)) break;
+    }
+    if (held == ARRAYS && !fit_together(arrays, start)) {
+        PyErr_SetString(PyExc_ValueError, "the arrays have the wrong types or sizes");
+    } else if (held == ARRAYS) {
+        memcpy(options.low, arrays[LIMITS].buf, sizeof options.low);
+        memcpy(options.high, (double *)arrays[LIMITS].buf + INPUTS, sizeof options.high);
+        Py_BEGIN_ALLOW_THREADS
+        run(arrays, &options, start);
+        Py_END_ALLOW_THREADS
+    }
+    while (held) PyBuffer_Release(&arrays[--held]);
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
+static PyMethodDef methods[] = {
+    {"solve", solve, METH_VARARGS, "solve((*inputs, *outputs, outcomes, limits), start, relative)"},
+    {NULL, NULL, 0, NULL},
+};
+
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_native", NULL, -1, methods};
+
+PyMODINIT_FUNC PyInit__native(void) {
+    PyObject *module = PyModule_Create(&definition);
+    choose_instructions();
+    if (module && PyModule_AddStringConstant(module, "instructions", instructions)) Py_CLEAR(module);
+    return module;
+}
