@@ -2,11 +2,13 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 
 from rfasym.core.status import Status
 
@@ -30,14 +32,22 @@ def run(command, folder):
 
 
 @pytest.mark.parametrize(("page", "blocks"), EXAMPLES, ids=[page.name for page, _ in EXAMPLES])
-def test_examples(page, blocks, tmp_path):
+def test_examples(page, blocks, cli, tmp_path, monkeypatch):
+    """In this process, where the libraries are loaded once, unless a line needs a shell."""
+    monkeypatch.chdir(tmp_path)
+    pyplot.switch_backend("agg")
     for language, code in blocks:
-        run(
-            [sys.executable, "-c", code]
-            if language == "python"
-            else ["bash", "-eo", "pipefail", "-c", code],
-            tmp_path,
-        )
+        if language == "python":
+            exec(code, {"__name__": "__main__"})
+            continue
+        for line in code.replace("\\\n", " ").splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            if program == "rfasym" and not set("|<>$&") & set(line):
+                done = cli(*arguments)
+                assert done.code == 0, (line, done.err)
+            else:
+                run(["bash", "-eo", "pipefail", "-c", line], tmp_path)
+    pyplot.close("all")
 
 
 def test_the_fitting_script(tmp_path):

@@ -10,7 +10,7 @@ from rfasym.api.several import for_each_activation, is_several
 from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import signal_argument
 from rfasym.core.grid import Numbers
-from rfasym.theory.columns import asked_with
+from rfasym.theory.asked import asked_with
 from rfasym.theory.curve import curve_record
 from rfasym.theory.setting import Setting
 

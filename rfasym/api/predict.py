@@ -9,7 +9,7 @@ from rfasym.api.table import Table, as_table
 from rfasym.core.arguments import require
 from rfasym.core.grid import Numbers
 from rfasym.spectra.choice import choose_spectrum
-from rfasym.theory.columns import asked_with
+from rfasym.theory.asked import asked_with
 from rfasym.theory.prediction import prediction_record
 from rfasym.theory.tabulation import grid_for
 

@@ -2,7 +2,6 @@
 
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,6 +54,8 @@ def _obstacle(path: PathLike) -> str | None:
             return "in this folder only its owner may replace it"
     if not os.access(folder, os.W_OK):
         return "its folder is read-only"
+    import tempfile
+
     tempfile.TemporaryFile(dir=folder).close()  # Permissions do not tell of every refusal.
     return None
 

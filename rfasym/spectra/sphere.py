@@ -6,6 +6,7 @@ in the unit ψ₁‖a‖².
 """
 
 import math
+from functools import lru_cache
 from itertools import count, islice, takewhile
 from typing import NamedTuple
 
@@ -79,6 +80,12 @@ def _horizon(d: int, eigenvalues: FloatArray, kernel: _Masses, target: _Masses) 
 
 def sphere(d: int, activation: Function, target: Function | None) -> Eigenspaces:
     """Both functions are centred under the Gaussian. No target means ⟨β,x⟩ with ‖β‖ = 1."""
+    # A callable may change between calls, so only formulas are remembered.
+    are_formulas = all(each.tree for each in (activation, target) if each)
+    return (_remembered if are_formulas else _expanded)(d, activation, target)
+
+
+def _expanded(d: int, activation: Function, target: Function | None) -> Eigenspaces:
     # Multiplicities grow like k^(d − 2), so only a small d needs many degrees.
     counts = islice((_harmonics(d, k) for k in count()), 4096 if d < 6 else 384)
     multiplicities = np.array(list(takewhile(lambda m: m < _MOST_HARMONICS, counts)), dtype=float)
@@ -93,3 +100,6 @@ def sphere(d: int, activation: Function, target: Function | None) -> Eigenspaces
     if unlearnable or not kept.any():
         rows = np.append(rows[0], 0), np.append(rows[1], unlearnable), np.append(rows[2], 1)
     return ordered(*rows, d * kernel.tail, _horizon(d, eigenvalues, kernel, labels))
+
+
+_remembered = lru_cache(maxsize=128)(_expanded)

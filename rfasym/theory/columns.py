@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from functools import reduce
 from operator import or_
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from rfasym.core.arguments import ball_arguments, require
 from rfasym.core.arrays import Array
-from rfasym.core.parameters import PARAMETERS
 from rfasym.core.status import Status, codes
 from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Answer, Grid
 from rfasym.theory import bounds
+from rfasym.theory.asked import Asked
 from rfasym.theory.decomposition import decomposition
 from rfasym.theory.fit import ridge_fit, ridgeless_fit
 from rfasym.theory.interface import Theory, Uniform
@@ -23,41 +21,6 @@ from rfasym.theory.solution import Question, Solution
 FEWEST_DIRECTIONS = 10
 _NO_MULTIPLIER = Status.only_zero.bit | Status.one_interpolator.bit
 _NO_INTERPOLATOR = Status.no_interpolator.bit | Status.ball_too_small.bit
-
-
-class Asked(NamedTuple):
-    """What the arguments ask for, apart from their numbers."""
-
-    optimal_ridge: bool
-    fits_error: bool
-    """Whether `max_train_error` is the fit's own."""
-    relative_ball: bool
-    details: bool
-    decompose: bool
-    ensemble: bool
-    papers_details: bool = False
-    """Adds to the details what belongs to the papers: m₁, m₂, bias, variance and noise_bound."""
-
-    def notes(self, grid: Grid) -> list[str]:
-        ours = {
-            "T at a training error above 0 is": self.fits_error or grid["max_train_error"].any(),
-            "R_best and R_least are": self.details,
-        }
-        return [f"{what} our derivation, not a theorem of the paper" for what in ours if ours[what]]
-
-
-def asked_with(
-    ridge: Any, error: Any, alpha: Any, ball: Any, details: bool, decompose: bool, ensemble: Any
-) -> tuple[Asked, dict[str, Any]]:
-    """With the arguments that are numbers."""
-    require(ridge=ridge, max_train_error=error)
-    numbers = {
-        "ridge": PARAMETERS["ridge"].numbers(ridge),
-        "max_train_error": PARAMETERS["max_train_error"].numbers(error),
-    }
-    optimal, fits_error = (value is None for value in numbers.values())
-    asked = Asked(optimal, fits_error, ball is None, details, decompose, ensemble is not None)
-    return asked, numbers | ball_arguments(alpha, ball) | {"ensemble": ensemble}
 
 
 def curve_columns(

@@ -9,21 +9,32 @@ from rfasym.core.arrays import Array
 from rfasym.core.errors import InputError
 from rfasym.core.record import Record
 from rfasym.solver.arithmetic import Arithmetic
-from rfasym.solver.precision import Grid, Solver
+from rfasym.solver.precision import Answer, Grid, Solver
 from rfasym.theory import compiled
-from rfasym.theory.columns import Asked, curve_columns
-from rfasym.theory.decomposition import Decomposition
-from rfasym.theory.setting import LAYOUT, Setting, limit_at
+from rfasym.theory.asked import Asked
+from rfasym.theory.setting import LAYOUT, Setting
 from rfasym.theory.tabulation import in_groups
 
 _LAYOUT = LAYOUT._replace(
-    after_status=("d", "ensemble", "R_least", *Decomposition._fields[:-1], "R_ensemble")
+    after_status=(
+        *("d", "ensemble", "R_least", "bias2", "var_sample", "var_features", "var_both"),
+        *("var_noise", "var_noise_features", "R_ensemble"),
+    )
 )
+
+
+def _in_limit(asked: Asked, points: Grid, math: Arithmetic) -> Answer:
+    """The general solver loads on first use: the compiled one often leaves it nothing to do."""
+    from rfasym.theory.columns import curve_columns
+    from rfasym.theory.limit import limit_at
+
+    return curve_columns(limit_at, asked, points, math)
 
 
 def _at_dimension(setting: Setting, asked: Asked) -> Solver:
     from rfasym.spectra.sphere import sphere
     from rfasym.theory.atoms import compressed_atoms
+    from rfasym.theory.columns import curve_columns
     from rfasym.theory.spectral import Spectral, limit_spectra, points_at_once
 
     activation, target = setting.activation, setting.target
@@ -63,14 +74,6 @@ def curve_record(setting: Setting, asked: Asked) -> Record:
         notes.insert(0, "`target` follows the paper's heuristic: its nonlinear part acts as noise")
     if at_dimension:
         return setting.record(_at_dimension(setting, asked), _LAYOUT, notes)
-    is_plain = not (
-        asked.optimal_ridge
-        or asked.fits_error
-        or asked.details
-        or asked.decompose
-        or asked.ensemble
-    )
-    shortcut = (
-        partial(compiled.solve, asked.relative_ball) if is_plain and compiled.extension() else None
-    )
-    return setting.record(partial(curve_columns, limit_at, asked), _LAYOUT, notes, shortcut)
+    is_compiled = compiled.extension() and asked.is_plain
+    shortcut = partial(compiled.solve, asked.relative_ball) if is_compiled else None
+    return setting.record(partial(_in_limit, asked), _LAYOUT, notes, shortcut)

@@ -14,7 +14,7 @@ from rfasym.theory import formulas
 from rfasym.theory.bounds import Edge, edge_of, from_fit, interpolator_edge
 from rfasym.theory.fit import Fit, path_end, ridgeless_fit
 from rfasym.theory.interface import Branch, Theory, Uniform
-from rfasym.theory.setting import limit_at
+from rfasym.theory.limit import limit_at
 
 
 class _Dual(NamedTuple):

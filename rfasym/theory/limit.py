@@ -7,6 +7,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.solver.arithmetic import Arithmetic
+from rfasym.solver.precision import Grid
 from rfasym.theory import formulas
 from rfasym.theory.formulas import Anchor, BranchPoint, Model, PathPoint, Pulls, Sizes, Sums
 from rfasym.theory.interface import Facts, Interpolating, Theory
@@ -64,6 +66,11 @@ class Limit(Theory):
     def interpolating(self, anchor: Anchor, excess: Array) -> Interpolating:
         constants = formulas.pull_constants(anchor, self.model, self.with_all_noise)
         return _Interpolating(self.math, self, anchor, excess, constants)
+
+
+def limit_at(points: Grid, math: Arithmetic) -> Limit:
+    sizes = points["psi2"], points["psi1"], points["tau2"], points["signal"]
+    return Limit(math, *sizes, points["mu1"] ** 2, points["mu_star"] ** 2, points["nonlinear"])
 
 
 @dataclass(frozen=True)

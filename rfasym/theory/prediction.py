@@ -12,8 +12,9 @@ from rfasym.core.record import Record
 from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Answer, Grid, Solver, outside
 from rfasym.spectra.power import check_power_law, power_law
+from rfasym.theory.asked import Asked
 from rfasym.theory.atoms import Atoms, compressed_atoms, exact_atoms
-from rfasym.theory.columns import Asked, curve_columns
+from rfasym.theory.columns import curve_columns
 from rfasym.theory.spectral import Spectral, limit_spectra, points_at_once
 from rfasym.theory.tabulation import Layout, as_mpmath, as_record, blank, in_groups, solved
 

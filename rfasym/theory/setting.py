@@ -17,7 +17,6 @@ from rfasym.core.record import Record
 from rfasym.core.status import Status
 from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Answer, Grid, Solver
-from rfasym.theory.limit import Limit
 from rfasym.theory.tabulation import Layout, Shortcut, as_record, grid_for, solved
 
 PARAMETER_ORDER = (
@@ -28,11 +27,6 @@ LAYOUT = Layout(PARAMETER_ORDER, hidden=("nonlinear",))
 
 # A coefficient's relative error is amplified a few times at most, and 1e-10 is promised.
 _COEFFICIENT_ACCURACY = 2e-11
-
-
-def limit_at(points: Grid, math: Arithmetic) -> Limit:
-    sizes = points["psi2"], points["psi1"], points["tau2"], points["signal"]
-    return Limit(math, *sizes, points["mu1"] ** 2, points["mu_star"] ** 2, points["nonlinear"])
 
 
 def _is_rough(found: Coefficients) -> bool:

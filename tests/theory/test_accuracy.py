@@ -1,6 +1,8 @@
 """float64 against the same formulas in high precision, on the very same binary inputs."""
 
+import os
 from decimal import Decimal
+from unittest.mock import patch
 
 import mpmath
 import numpy as np
@@ -53,22 +55,24 @@ class Draws:
 
 
 def compare(points, columns, tolerance, **options):
-    """Returns the share of points that float64 declined."""
-    fast = rfasym.curve(**points, **options)
+    """Returns the larger share of points that either solver declined."""
     exact = {name: np.array([Decimal(float(x)) for x in column]) for name, column in points.items()}
-    precise = rfasym.curve(**exact, **options, digits=17)
-    declined = np.array(["needs_digits" in status for status in fast.status])
+    precise, shares = rfasym.curve(**exact, **options, digits=17), []
     assert not any("needs_digits" in status for status in precise.status)
-    assert (fast.status == precise.status)[~declined].all()
-    for name in columns:
-        given = ~(declined & np.isnan(fast[name]))
-        np.testing.assert_allclose(
-            fast[name][given], precise[name].astype(float)[given], rtol=tolerance, err_msg=name
-        )
-    return declined.mean()
+    for solver in ("", "numpy"):
+        with patch.dict(os.environ, RFASYM_SOLVER=solver):
+            fast = rfasym.curve(**points, **options)
+        declined = np.array(["needs_digits" in status for status in fast.status])
+        assert (fast.status == precise.status)[~declined].all()
+        for name in columns:
+            given = ~(declined & np.isnan(fast[name]))
+            np.testing.assert_allclose(
+                fast[name][given], precise[name].astype(float)[given], rtol=tolerance, err_msg=name
+            )
+        shares.append(declined.mean())
+    return max(shares)
 
 
-@pytest.mark.usefixtures("_either_solver")
 def test_the_promised_range():
     assert compare(Draws(0).promised_range(), PROMISED, 1e-10) == 0
 
@@ -77,7 +81,6 @@ def test_details():
     assert compare(Draws(1).promised_range(), DETAILS, 1e-10, details=True) == 0
 
 
-@pytest.mark.usefixtures("_either_solver")
 def test_ridge():
     draws = Draws(2)
     assert (

@@ -79,7 +79,9 @@ def near_interpolators() -> None:
 def scalar_calls() -> None:
     for activation in ("relu", "gelu"):
         call = f"rfasym.curve(psi2, psi1=200, tau2=0.1, activation={activation!r})"
-        now, then = now_and_released(f"for psi2 in range(1, 101): {call}", runs=9)
+        # The two sides alternate, so that a slow spell of the machine meets both.
+        turns = [now_and_released(f"for psi2 in range(1, 101): {call}", runs=5) for _ in range(5)]
+        now, then = np.min(turns, axis=0)
         print(f"one {activation} call: {now * 1e4:.0f} µs, released {then * 10:.1f} ms")
         print(f"  ratio {then / now:.1f} (target: 10 or more)")
 
