@@ -24,13 +24,19 @@ def check_fits(count: int) -> None:
         raise InputError(f"{count} fits, over {MAX_LINES}; use fewer groups")
 
 
+def _one_row_a_curve(table: Record) -> list[int]:
+    """A curve has a row for each value of `at`. Compared as text, a group's NaN equals itself."""
+    curves = zip(*(map(str, table[name].flat) for name in table.parameters), strict=True)
+    return list({curve: row for row, curve in enumerate(curves)}.values())
+
+
 def draw_fit(table: Record, ax: "Axes | None", columns: Sequence[str]) -> "Axes":
     """`columns` picks among those that were fitted."""
     fitted = table["y"].ravel().tolist()
     if stray := [name for name in columns if name not in fitted]:
         remedy = suggestion(stray[0], sorted(set(fitted)))
         raise InputError(f"`columns`: {quoted(stray[0])} was not fitted; {remedy}")
-    rows = [row for row, name in enumerate(fitted) if name in (columns or fitted)]
+    rows = [row for row in _one_row_a_curve(table) if fitted[row] in (columns or fitted)]
     check_fits(len(rows))
     ax = canvas.axes_or_new(ax)
     cell = ax.get_subplotspec()

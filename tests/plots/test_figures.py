@@ -65,3 +65,14 @@ def test_a_bare_figure_has_no_title_and_no_caption(cli, tmp_path, monkeypatch):
         cli("reproduce", "ybm-1a", "-o", tmp_path, *flags)
     words = [(bool(each.axes[0].get_title()), bool(each.get_supxlabel())) for each in figures[::2]]
     assert words == [(True, True), (False, False)]
+
+
+def test_a_fit_is_drawn_once_however_many_predictions_it_makes(ax):
+    x = np.array([1, 2, 4, 8.0])
+    data = {"x": [*x, *x], "y": [*1 / x, *x**-2], "run": [*"aaaabbbb"]}
+    rfasym.fit("x", "y", data=data, by="run", at=f"10..100:{canvas.MAX_LINES}").plot(ax)
+    assert [text.get_text() for text in ax.get_legend().texts] == [
+        "y, run = a: -1",
+        "y, run = b: -2",
+    ]
+    np.testing.assert_array_equal([line.get_ydata() for line in ax.lines[::2]], [1 / x, x**-2])
