@@ -11,7 +11,7 @@ from rfasym.core.errors import InputError, quoted
 from rfasym.core.grid import single
 from rfasym.empirical.cleaning import Data, Names
 from rfasym.empirical.encoding import Encoded, encode
-from rfasym.io.columns import decimal_notes, open_columns
+from rfasym.io.columns import Columns, decimal_notes, open_columns
 from rfasym.io.memory import as_floats, column_keys
 from rfasym.io.numerals import NotANumberError
 
@@ -39,7 +39,22 @@ class Reading(NamedTuple):
         return name_list(names if isinstance(names, str) else [*map(str, names)])
 
 
-def _from_tables(sources: Sequence[Any], reading: Reading) -> Encoded:
+def _open_test(source: Any, features: Sequence[str], reading: Reading, can_drop: bool) -> Columns:
+    """The user never named the features, so the reader's remedy for a missing one does not fit."""
+    wanted, (decimal, header) = [str(reading.label), *features], reading[2:]
+    try:
+        return open_columns(source, wanted, everything=not header, decimal=decimal, header=header)
+    except InputError as error:
+        for name in features if can_drop and header else ():
+            if f"no column {quoted(name)};" in str(error):
+                raise InputError(
+                    f"the test table lacks the training table's column {quoted(name)}; "
+                    "give it one of that name, or leave it out with `drop`"
+                ) from error
+        raise
+
+
+def _from_tables(sources: Sequence[Any], reading: Reading, can_drop: bool = True) -> Encoded:
     """Every named column but `label` and `drop` is a feature."""
     if reading.label is None:
         raise InputError("`label` is missing; name the column to predict")
@@ -50,12 +65,7 @@ def _from_tables(sources: Sequence[Any], reading: Reading) -> Encoded:
     features = [name for name in first.names if name != label and name not in drop]
     if not features:
         raise InputError(f"the training table has no column besides {quoted(label)}; add features")
-    tables = [first] + [
-        open_columns(
-            each, [label, *features], everything=not header, decimal=decimal, header=header
-        )
-        for each in sources[1:]
-    ]
+    tables = [first, *(_open_test(each, features, reading, can_drop) for each in sources[1:])]
     if not header and len(tables[-1].names) != len(first.names):
         raise InputError("train and test have different numbers of columns; give the same ones")
     found = encode(tables, label, features)
@@ -103,7 +113,8 @@ def _from_pairs(pairs: Sequence[Any], reading: Reading) -> Encoded:
             for name, pair in zip(("train", "test"), pairs, strict=False)
         ]
     except NotANumberError:
-        return _from_tables([_as_table(*pair) for pair in pairs], reading._replace(label="y"))
+        tables = [_as_table(*pair) for pair in pairs]
+        return _from_tables(tables, reading._replace(label="y"), can_drop=False)
     if sets[0].x.shape[1] != sets[-1].x.shape[1]:
         raise InputError("train and test have different numbers of columns; give the same ones")
     names = [*map(str, order or (f"X[:, {place}]" for place in range(sets[0].x.shape[1])))]

@@ -186,3 +186,15 @@ def test_one_file_is_split_by_the_seed(frame, cli, tmp_path):
     for wrong in ([], [path, "--split", 0.2], ["--split", 1], ["--split", 0], ["--split", 0.99]):
         refused = cli("measure", path, "--label", "y", *wrong)
         assert (refused.code, "--split" in refused.err) == (2, True)
+
+
+def test_a_column_that_only_the_training_table_has_can_be_dropped(frame, cli, tmp_path):
+    train, test = tmp_path / "train.csv", tmp_path / "test.csv"
+    frame[:20].assign(Remarks="fine").to_csv(train)
+    frame[20:].to_csv(test)
+    refusal = cli("measure", train, test, "--label=y")
+    assert refusal.code == 2
+    assert "'Remarks'" in refusal.err
+    assert "--drop" in refusal.err
+    assert cli("measure", train, test, "--label=y", "--drop=Remarks").rows[0]["p"] == "2"
+    assert "--drop" not in cli("measure", train, test, "--label=Remarks").err
