@@ -37,13 +37,6 @@ class Summary(NamedTuple):
     samples: dict[str, Array]
 
 
-def _mean_and_stderr(draws: Array) -> tuple[Array, Array]:
-    """In units of the largest draw, since squares may leave float64's range."""
-    _, exponent = np.frexp(np.max(abs(draws), axis=0, where=np.isfinite(draws), initial=0))
-    mean, stderr = mean_and_stderr(np.ldexp(draws, -exponent))
-    return np.ldexp(mean, exponent), np.ldexp(stderr, exponent)
-
-
 def summarise(
     asked: Questions, found: Answers, theories: Sequence[Record], is_heavy: Callable[[Array], Array]
 ) -> Summary:
@@ -57,7 +50,7 @@ def summarise(
         blank = _uncounted_gaps(draws, missing if name in ("T", "R_best", "R_least") else False)
         if name not in _FREE_OF_THE_FITS_RISK:
             samples[name] = draws = np.where(flags.ill_conditioned, np.nan, draws)
-        mean, stderr = (np.where(blank, np.nan, each) for each in _mean_and_stderr(draws))
+        mean, stderr = (np.where(blank, np.nan, each) for each in mean_and_stderr(draws))
         columns |= {name: mean, f"{name}_stderr": stderr}
         if theories:
             theory = source_of(name, theories)

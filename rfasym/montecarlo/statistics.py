@@ -13,12 +13,14 @@ def mean_and_stderr(draws: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Over the first axis, leaving out NaN. The error of fewer than two draws is NaN."""
     present = ~np.isnan(draws)
     count = present.sum(axis=0)
+    # In units of the largest draw, since sums and squares may leave float64's range.
+    _, unit = np.frexp(np.max(abs(draws), axis=0, where=np.isfinite(draws), initial=0))
     with np.errstate(all="ignore"):
+        draws = np.ldexp(draws, -unit)
         mean = np.sum(draws, axis=0, where=present) / count
-        variance = np.sum(np.where(draws == mean, 0, draws - mean) ** 2, axis=0, where=present) / (
-            count - 1
-        )
-        return mean, np.where(count > 1, np.sqrt(variance / count), np.nan)
+        squares = np.sum(np.where(draws == mean, 0, draws - mean) ** 2, axis=0, where=present)
+        stderr = np.ldexp(np.sqrt(squares / (count - 1) / count), unit)
+        return np.ldexp(mean, unit), np.where(count > 1, stderr, np.nan)
 
 
 def heavy_by_size(n: Array, p: Array, deficient: Array) -> Array:
