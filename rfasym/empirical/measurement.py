@@ -10,7 +10,7 @@ from rfasym.empirical.cleaning import Data
 from rfasym.empirical.parts import Asked, Part, Width, dimension
 from rfasym.montecarlo.memory import require_floats
 from rfasym.montecarlo.workers import stream
-from rfasym.ridgeless.estimator import features_of
+from rfasym.ridgeless.estimator import drawn_from, features_of
 from rfasym.ridgeless.maps import Coordinates, Family
 
 
@@ -75,7 +75,7 @@ class Measurement:
         return np.concatenate([values for found in results for values in found])
 
     def _features(self, seed: np.random.SeedSequence, rows: Array, p: int) -> tuple[Data, Data]:
-        drawn = self.family.draw(stream(seed, 0), self.train.x.shape[1], p)
+        drawn = drawn_from(self.family, stream(seed, 0), self.train.x.shape[1], p)
         features = features_of(drawn, np.vstack([self.train.x[rows], self.test.x]))
         labels = np.concatenate([self.train.y[rows], self.test.y])
         if self.centre:

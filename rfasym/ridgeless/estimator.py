@@ -25,6 +25,12 @@ _SMALLEST_PIVOT = 1e-9
 RANK_CHECK = ("inverse_condition", "full_rank", "dimension")
 
 
+def drawn_from(family: Family, rng: np.random.Generator, d: int, p: int) -> Drawn:
+    """Weights that overflow give features that `features_of` refuses, so numpy need not warn."""
+    with np.errstate(all="ignore"):
+        return family.draw(rng, d, p)
+
+
 def features_of(drawn: Drawn, x: FloatArray) -> FloatArray:
     with np.errstate(all="ignore"):
         features = drawn.apply(x)
@@ -36,7 +42,10 @@ def features_of(drawn: Drawn, x: FloatArray) -> FloatArray:
 def _exact_root(drawn: Drawn) -> FloatArray | None:
     if drawn.gaussian_moment is None:
         return None
-    moment = drawn.gaussian_moment()
+    with np.errstate(all="ignore"):
+        moment = drawn.gaussian_moment()
+    if not np.isfinite(moment).all():
+        return None
     if moment.ndim == 1:
         return np.sqrt(moment)
     root, failed = dpotrf(moment)
@@ -132,7 +141,7 @@ class Estimator:
         inputs, n = self.inputs, self.training_rows
         if self._is_isotropic:
             inputs = Inputs(p)
-        drawn = self.family.draw(stream(seed, 0), inputs.d, p)
+        drawn = drawn_from(self.family, stream(seed, 0), inputs.d, p)
         root = _exact_root(drawn) if inputs.is_gaussian else None
         x = inputs.draw(stream(seed, 1), n, self._fresh_points(p) if root is None else 0)
         features = features_of(drawn, x)

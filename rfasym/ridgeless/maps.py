@@ -84,9 +84,13 @@ class Coordinates(Family):
 
 def _gaussian_cosines(frequencies: FloatArray) -> tuple[FloatArray, FloatArray]:
     """E cos⟨wᵢ − wⱼ, x⟩ and E cos⟨wᵢ + wⱼ, x⟩."""
-    inner = frequencies @ frequencies.T
+    # In units of the largest frequency only the exponents overflow, to −∞, which is right.
+    _, unit = np.frexp(abs(frequencies).max())
+    scaled = np.ldexp(frequencies, -unit)
+    inner = scaled @ scaled.T
     halves = (inner.diagonal()[:, None] + inner.diagonal()) / 2
-    return np.exp(inner - halves), np.exp(-inner - halves)
+    minus, plus = (np.exp(np.ldexp(each - halves, 2 * unit)) for each in (inner, -inner))
+    return minus, plus
 
 
 @dataclass

@@ -219,3 +219,26 @@ def test_one_feature_and_finite_inputs_near_the_peak():
     assert rfasym.noise("sphere", p=1, n=3, reps=20).status == "ok"
     rows = np.random.default_rng(0).standard_normal((40, 3))
     assert rfasym.noise("gaussian", inputs=rows, n=3, reps=20).status == "heavy_tail"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("features", ["fourier-sincos", "fourier-bias"])
+def test_huge_frequencies_give_uniform_phases(features):
+    def phases(x, rng):
+        angles = rng.uniform(0, 2 * np.pi, (len(x), 30))
+        pairs = np.hstack([np.sin(angles[:, :15]), np.cos(angles[:, :15])])
+        return pairs if features == "fourier-sincos" else np.cos(angles)
+
+    found = rfasym.noise(features, n=3, scale=1e300, reps=100)
+    limit = rfasym.noise(phases, n=3, reps=100)
+    assert abs(found.noise - limit.noise) < 4 * np.hypot(found.noise_stderr, limit.noise_stderr)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "settings",
+    [{"features": "fourier-bias", "scale": 1e308}, {"features": "polynomial", "offset": 1e300}],
+)
+def test_weights_that_overflow_are_refused_without_a_warning(settings):
+    with pytest.raises(rfasym.InputError, match="overflows"):
+        rfasym.noise(**settings, n=3, reps=2)
