@@ -2,11 +2,20 @@
 
 from collections.abc import Collection
 
+_COMPARE = "`compare=True`"
+_MAIN = "A R T U"
+_DETAILED_MEANS = "train_error variance R_best R_least"
+_DUAL_MEANS = "lagrangian_U norm_U edge_U lagrangian_T norm_T edge_T"
 _DUALS = "lam_U lam_T edge_U edge_T"
 _OF_ANY_THEORY = {
     "`decompose=True`": "bias2 var_sample var_features var_both var_noise var_noise_features",
     "`ensemble`": "R_ensemble",
 }
+
+
+def _with(stems: str, *suffixes: str) -> str:
+    return " ".join(stem + suffix for stem in stems.split() for suffix in suffixes)
+
 
 ADDED_BY = {
     "curve": {
@@ -16,9 +25,10 @@ ADDED_BY = {
     },
     "predict": {"`details=True`": f"{_DUALS} train_error R_best R_least", **_OF_ANY_THEORY},
     "simulate": {
-        "`details=True`": "train_error variance R_best R_least",
-        "`lam`": "lagrangian_U norm_U edge_U lagrangian_T norm_T edge_T",
-        "`compare=True`": "A_at_d R_at_d T_at_d U_at_d",
+        "`details=True`": _with(_DETAILED_MEANS, "", "_stderr"),
+        "`lam`": _with(_DUAL_MEANS, "", "_stderr"),
+        _COMPARE: f"{_with(_MAIN, '_at_d')} "
+        + _with(f"{_MAIN} {_DETAILED_MEANS} {_DUAL_MEANS}", "_theory", "_gap"),
     },
     "noise": {
         "`check_rank=True`": "frk_share cov_share inverse_condition effective_p effective_bound",
@@ -26,28 +36,27 @@ ADDED_BY = {
     },
     "measure": {
         "`alpha`": "T T_stderr T_halved U U_stderr U_halved infeasible",
-        "`compare=True`": "leverage_spread",
+        _COMPARE: f"leverage_spread {_with(_MAIN, '_theory')}",
     },
-    "fit": {"`at`": "predicted predicted_low predicted_high"},
+    "fit": {"`at`": "at predicted predicted_low predicted_high"},
 }
-ADDED_BY["solve"] = ADDED_BY["curve"]
-_COMPARED = ("_theory", "_gap")
 
 
 def _needs(name: str, command: str, present: Collection[str]) -> list[str]:
-    for argument, names in ADDED_BY.get(command, {}).items():
-        if name in names.split():
-            return [argument]
-    for suffix in ("_stderr", *_COMPARED) if command in ("simulate", "measure") else ():
-        if (stem := name.removesuffix(suffix)) != name:
-            is_there = f"{stem}_stderr" in present
-            if is_there or (needs := _needs(stem, command, ())):
-                compare = suffix in _COMPARED and "R_theory" not in present
-                return ([] if is_there else needs) + ["`compare=True`"] * compare
-    return []
+    added_by = ADDED_BY.get(command, {})
+    needs = [argument for argument, names in added_by.items() if name in names.split()]
+    # Only the sphere has a dimension.
+    if name.endswith("_at_d") and "d" not in present:
+        return []
+    stem = name.removesuffix("_theory").removesuffix("_gap")
+    if needs and stem != name and stem not in present:
+        return _needs(stem, command, present) + ([] if "R_theory" in present else needs)
+    return needs
 
 
 def how_to_add(name: str, command: str, present: Collection[str]) -> str | None:
     """The remedy for a missing column, if an argument of the command would add it."""
+    if command == "solve":
+        command = "predict" if "n" in present else "curve"
     needs = _needs(name, command, present)
     return f"{' with '.join(needs)} adds it" if needs else None

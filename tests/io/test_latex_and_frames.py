@@ -2,12 +2,10 @@ import inspect
 import re
 
 import pandas as pd
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import rfasym
-from rfasym.core.optional import ADDED_BY
 from rfasym.io.latex_text import escaped
 
 
@@ -28,14 +26,6 @@ def test_axes_have_names_and_frames_have_rows():
     assert table.dims == ("psi1", "psi2")
     assert table.to_xarray()["U"].sel(psi1=4, psi2=1) == table.U[2, 0]
     pd.testing.assert_frame_equal(pd.DataFrame(table), table.to_pandas())
-
-
-def test_a_missing_column_names_the_argument_that_adds_it():
-    plain = rfasym.curve(1)
-    added = set(rfasym.curve(1, details=True)) - set(plain)
-    assert added == set(ADDED_BY["curve"]["`details=True`"].split())
-    with pytest.raises(KeyError, match="`details=True` adds it"):
-        plain["bias"]
 
 
 def test_signatures_are_readable():

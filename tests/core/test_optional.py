@@ -1,0 +1,63 @@
+from collections import ChainMap
+from functools import partial
+
+import numpy as np
+import pytest
+
+import rfasym
+from rfasym.core.columns import COLUMNS, FAMILIES
+from rfasym.core.optional import ADDED_BY, how_to_add
+
+ROWS = np.random.default_rng(0).standard_normal((30, 3))
+POWER_LAW = {"decay": 2, "target_decay": 2, "size": 20}
+CALLS = {
+    "curve": partial(rfasym.curve, 1, psi1=2),
+    "predict": partial(rfasym.predict, 3, **POWER_LAW),
+    "simulate": partial(rfasym.simulate, d=4, N=8, n=3, reps=2),
+    "noise": partial(rfasym.noise, "gaussian", n=2, p=6, reps=0),
+    "measure": partial(rfasym.measure, (ROWS[:, :2], ROWS[:, 2]), split=0.5),
+    "fit": partial(rfasym.fit, [1, 2, 4, 8], [8, 4, 2, 1]),
+}
+SOLVED = {
+    "curve": partial(rfasym.solve, "R=9", over="psi2", psi2="1,2", psi1=4),
+    "predict": partial(rfasym.solve, "R=9", over="n", n="2,3", **POWER_LAW),
+}
+ARGUMENTS = {
+    "`details=True`": {"details": True},
+    "`decompose=True`": {"decompose": True},
+    "`compare=True`": {"compare": True},
+    "`check_rank=True`": {"check_rank": True},
+    "`reps` above 0": {"reps": 2},
+    "`ensemble`": {"ensemble": 2},
+    "`lam`": {"lam": 50},
+    "`alpha`": {"alpha": 2},
+    "`at`": {"at": 16},
+}
+NAMES = {stem + suffix for stem in COLUMNS for suffix in ("", *FAMILIES)}
+NAMES = {"at", *(name + suffix for name in NAMES for suffix in ("", "_stderr", "_theory", "_gap"))}
+
+
+@pytest.mark.parametrize(
+    ("command", "call"), [*((name, CALLS[name]) for name in ADDED_BY), *SOLVED.items()]
+)
+def test_an_argument_is_named_for_just_the_columns_that_it_adds(command, call):
+    options = {argument: ARGUMENTS[argument] for argument in ADDED_BY[command]}
+    full = call(**ChainMap(*options.values()))
+    assert set(" ".join(ADDED_BY[command].values()).split()) <= set(full)
+    for argument in options:
+        # The ranks can be checked only in draws.
+        idle = {argument, "`check_rank=True`"} if "reps" in options[argument] else {argument}
+        table = call(**ChainMap(*(options[each] for each in options.keys() - idle)))
+        remedies = {name: how_to_add(name, table.command, table) for name in NAMES - set(table)}
+        lacking = set(full) - set(table) - set(full.parameters)
+        assert {name for name in remedies if remedies[name]} == lacking
+        assert {remedies[name] for name in lacking} == {f"{each} adds it" for each in idle}
+
+
+def test_a_missing_column_names_its_argument_only_where_there_is_one():
+    with pytest.raises(KeyError, match="`details=True` adds it"):
+        SOLVED["curve"]()["bias"]
+    with pytest.raises(KeyError, match="there are"):
+        SOLVED["predict"]()["bias"]
+    assert how_to_add("T_theory", "measure", ["R"]) == "`alpha` with `compare=True` adds it"
+    assert how_to_add("R_at_d", "simulate", ["decay", "R"]) is None
