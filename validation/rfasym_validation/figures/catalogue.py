@@ -103,17 +103,20 @@ FIGURES = {
     "holzmueller-d1": Entry(
         _H + "D.1: a counterexample",
         noise.counterexample,
-        "Features uniform on p = 30 basis vectors.",
+        "One-hot features, uniform on p = 30 basis vectors. The exact value is a binomial sum; "
+        "the noise bound needs (FRK), which fails here.",
     ),
     "double-descent": Entry(
         "Double descent, from the noise bound up",
         bounds.double_descent,
-        _RELU + "ψ₂ = 1.5, α = 1.5, τ² = 0.1. Points: d = 100.",
+        _RELU + "ψ₂ = 1.5, α = 1.5, τ² = 0.1. The risk of the best interpolator, R_best, is our "
+        "derivation. Points: d = 100.",
     ),
     "train-error": Entry(
         "The bound against training error",
         bounds.against_train_error,
-        _RELU + "ψ₁ = 2.5, ψ₂ = 1.5, τ² = 0.1, ball 13.7. Points: d = 200.",
+        _RELU + "ψ₁ = 2.5, ψ₂ = 1.5, τ² = 0.1, ball 13.7. T at a training error is our "
+        "derivation. Points: d = 200.",
     ),
     "multiple-descent": Entry(
         "Multiple descent at a fixed dimension",

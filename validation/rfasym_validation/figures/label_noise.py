@@ -143,18 +143,9 @@ def polynomial(sheet: Sheet) -> None:
 
 def counterexample(sheet: Sheet) -> None:
     table = rfasym.noise("onehot", n=_COUNTS, **sheet.effort(sheet.name, 2000, 10**6))
-    sheet.points(
-        "onehot", _COUNTS, table.noise, table.noise_stderr, COLOURS["noise"], "one-hot features"
-    )
-    sheet.line("exact", _COUNTS, table.exact, COLOURS["exact"], "exact binomial sum")
-    sheet.line(
-        "noise_bound",
-        _COUNTS,
-        table.noise_bound,
-        COLOURS["noise_bound"],
-        "lower bound, which needs (FRK)",
-    )
-    sheet.ax.set(xlabel="samples $n$", ylabel=_NOISE, xscale="log", yscale="log")
+    sheet.plot(table, "n", {"noise": "onehot", "exact": "exact", "noise_bound": "noise_bound"})
+    # The bound's peak is finite, and stays in the frame.
+    sheet.ax.set(ylabel=_NOISE, ylim=(0.025, 40))
 
 
 def sharpness(sheet: Sheet) -> None:

@@ -1,5 +1,6 @@
 """What a figure's script is handed: axes to draw on, and Monte Carlo runs at the chosen effort."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -78,16 +79,28 @@ class Sheet:
         )
 
     def plot(
-        self, theory: rfasym.Table, x: str, suffix: str = "", points: rfasym.Table | None = None
+        self,
+        table: rfasym.Table,
+        x: str,
+        series: Mapping[str, str],
+        points: rfasym.Table | None = None,
     ) -> None:
-        """U, T and R as the library draws them. The numbers leave out a mean of only some T."""
-        theory.plot(self.ax, [name + suffix for name in "UTR"], x=x, points=points)
-        for name in "UTR":
-            self._record(name, theory[x], theory[name + suffix], np.nan)
+        """Columns as the library draws them. `series` gives each one's name in the numbers.
+
+        The numbers leave out a mean over only the instances that have an interpolator.
+        """
+        table.plot(self.ax, list(series), x=x, points=points)
+        for name, title in series.items():
+            # A curve's noise bound is drawn above τ², on the scale of the risks.
+            below = table.tau2 if (table.command, name) == ("curve", "noise_bound") else 0
+            stderr = dict(table).get(f"{name}_stderr", np.nan)
+            self._record(title, table[x], below + table[name], stderr)
         if points is not None:
-            for name in "UTR":
-                means = np.where((points.infeasible == 0) | (name != "T"), points[name], np.nan)
-                self._record(f"{name} simulated", points[x], means, points[f"{name}_stderr"])
+            along = points.N / points.d if x == "psi1" else points[x]
+            for name in (name for name in series if name in points):
+                is_whole = (points.infeasible == 0) | (name in ("U", "R"))
+                means = np.where(is_whole, points[name], np.nan)
+                self._record(f"{series[name]} simulated", along, means, points[f"{name}_stderr"])
 
     def quantity(self, name: str, x: Any, y: Any, suffix: str = "") -> None:
         self.line(name, x, y, rfasym.COLOURS[name], SYMBOLS[name] + suffix)

@@ -42,16 +42,15 @@ def multiple_descent(sheet: Sheet) -> None:
 def scaling_laws(sheet: Sheet) -> None:
     n = np.geomspace(1, 1e3, 91)
     far = n[n >= 3]
-    for target_decay, target, style in ((2, "rough", "-"), (6, "smooth", "-.")):
+    for target_decay, target in ((2, "rough"), (6, "smooth")):
         table = rfasym.predict(n, decay=2, target_decay=target_decay)
         laws = rfasym.laws(decay=2, target_decay=target_decay)
         for name in "UTR":
-            series, label = f"{name}, {target} target", f"{SYMBOLS[name]}, {target} target"
-            sheet.line(series, n, table[name], COLOURS[name], label, style)
+            series = f"{name}, {target} target"
+            sheet.plot(table, "n", {name: series})
             row = laws.quantity == name
             exponent = laws.exponent[row].item()
             leading = laws.constant[row].item() * far**exponent
             sheet.line(f"{series} law", far, leading, "0.2", style=":")
             sheet.ax.text(1.15 * far[-1], leading[-1], f"$n^{{{exponent:g}}}$", va="center")
     sheet.ax.margins(x=0.09)
-    sheet.ax.set(xlabel="samples $n$", ylabel="risk", xscale="log", yscale="log")

@@ -10,12 +10,13 @@ _PSI2 = r"$\psi_2 = n/d$"
 _PSI1 = r"$\psi_1 = N/d$"
 _LOG_LOG = {"xscale": "log", "yscale": "log"}
 _SAMPLES = np.geomspace(0.1, 1e4, 151)
+_RISKS = {name: name for name in "UTR"}
 _FAR = _SAMPLES[_SAMPLES > 10]
 
 
 def _kernel_risks(sheet: Sheet, tau2: float) -> None:
     curve, laws = rfasym.curve(_SAMPLES, tau2=tau2), rfasym.laws(tau2=tau2)
-    sheet.plot(curve, "psi2", "_excess" if tau2 else "")
+    sheet.plot(curve, "psi2", {f"{name}_excess" if tau2 else name: name for name in "UTR"})
     for name in "UTR":
         sheet.law(name, laws, name, _FAR, COLOURS[name])
 
@@ -29,20 +30,11 @@ def noisy(sheet: Sheet) -> None:
 
 
 def norm(sheet: Sheet) -> None:
-    for tau2, style in ((0.1, "-"), (0.0, "-.")):
-        series, label = f"A, tau2 = {tau2:g}", rf"{SYMBOLS['A']}, $\tau^2 = {tau2:g}$"
-        sheet.line(
-            series, _SAMPLES, rfasym.curve(_SAMPLES, tau2=tau2).A, COLOURS["A"], label, style
-        )
+    for tau2 in (0.1, 0.0):
+        series = f"A, tau2 = {tau2:g}"
+        sheet.plot(rfasym.curve(_SAMPLES, tau2=tau2), "psi2", {"A": series})
         sheet.law(series, rfasym.laws(tau2=tau2), "A", _FAR, COLOURS["A"])
-    sheet.ax.set(xlabel=_PSI2, ylabel="least norm of an interpolator", **_LOG_LOG)
-
-
-def _simulated(sheet: Sheet, table: rfasym.Table, x: object, names: tuple[str, ...]) -> None:
-    """T is shown only where it exists in every instance: a mean over the others is biased."""
-    for name in names:
-        values = np.where((table.infeasible == 0) | (name in "UR"), table[name], np.nan)
-        sheet.points(f"{name} simulated", x, values, table[f"{name}_stderr"], COLOURS[name])
+    sheet.ax.set_ylabel("least norm of an interpolator")
 
 
 def against_ball(sheet: Sheet) -> None:
@@ -52,7 +44,7 @@ def against_ball(sheet: Sheet) -> None:
     table = rfasym.simulate(
         d=200, N=500, n=300, ball="1..19:10", **sheet.effort(sheet.name, 20, 20)
     )
-    sheet.plot(curve, "ball", points=table)
+    sheet.plot(curve, "ball", _RISKS, table)
     sheet.ax.set(xlabel=r"the ball $A \geq \psi_1 \|a\|^2$", yscale="linear")
 
 
@@ -97,24 +89,13 @@ def double_descent(sheet: Sheet) -> None:
         [np.geomspace(0.05, 0.995, 120), [1], 1 + np.geomspace(0.005, 20, 160)]
     )
     curve = rfasym.curve(1.5, psi1=psi1, tau2=0.1, details=True)
-    for name in "UTR":
-        sheet.quantity(name, psi1, curve[name])
-    sheet.line(
-        "R_best", psi1, curve.R_best, COLOURS["R_best"], "best interpolator (our derivation)"
-    )
-    sheet.line(
-        "tau2 + noise_bound",
-        psi1,
-        0.1 + curve.noise_bound,
-        COLOURS["noise_bound"],
-        r"$\tau^2$ + noise bound",
-    )
     widths = [12, 25, 50, 80, 110, 200, 280, 450, 800, 1500]
     table = rfasym.simulate(
         d=100, N=widths, n=150, tau2=0.1, details=True, **sheet.effort(sheet.name, 20, 200)
     )
-    _simulated(sheet, table, table.N / table.d, ("U", "T", "R", "R_best"))
-    sheet.ax.set(xlabel=_PSI1, ylabel="risk", ylim=(0.08, 300), **_LOG_LOG)
+    series = _RISKS | {"R_best": "R_best", "noise_bound": "tau2 + noise_bound"}
+    sheet.plot(curve, "psi1", series, table)
+    sheet.ax.set_ylim(0.08, 300)
 
 
 def against_train_error(sheet: Sheet) -> None:
@@ -123,8 +104,6 @@ def against_train_error(sheet: Sheet) -> None:
     sheet.line(
         "U + error", errors, curve.U + errors, COLOURS["U"], SYMBOLS["U"] + " + training error"
     )
-    sheet.quantity("T", errors, curve["T"], " at that training error (our derivation)")
-    sheet.quantity("R", errors, curve.R)
     table = rfasym.simulate(
         d=200,
         N=500,
@@ -134,5 +113,8 @@ def against_train_error(sheet: Sheet) -> None:
         max_train_error="1e-3..100:log6",
         **sheet.effort(sheet.name, 20, 200),
     )
-    _simulated(sheet, table, table.max_train_error, ("T",))
-    sheet.ax.set(xlabel="largest training error allowed", ylabel="risk", xscale="log", ylim=(0, 16))
+    # R is the same at every training error, so its points would repeat one number.
+    points = {name: table[name] for name in table if name != "R"}
+    of_T = rfasym.Table(table.command, points, table.parameters)
+    sheet.plot(curve, "max_train_error", {"T": "T", "R": "R"}, of_T)
+    sheet.ax.set(xlabel="largest training error allowed", yscale="linear", ylim=(0, 16))
