@@ -2,11 +2,12 @@ from rfasym_cli.command import command
 from rfasym_cli.output import Output
 
 
-@command(outputs=["latex"])
+@command(outputs=["latex", "output"])
 def derive(output: Output, /) -> None:
     """The equations, derived symbolically from g0."""
     from rfasym.symbolic.derivation import derivation
     from rfasym.symbolic.page import written
 
-    pieces = [written(name, entry, output.latex) for name, entry in derivation().items()]
+    latex = output.latex or (output.output or "").lower().endswith(".tex")
+    pieces = [written(name, entry, latex) for name, entry in derivation().items()]
     output.text(pieces, ["the bracket and Remark 1 are the paper's; the rest is derived"])

@@ -1,9 +1,9 @@
 """Where a command's result goes."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rfasym import InputError, Table, load
 from rfasym.core.arguments import name_list, without_effect
@@ -62,11 +62,12 @@ class Output(NamedTuple):
                 require_column("columns", name, command, [*COLUMNS, *PARAMETERS])
         if self.output is not None:
             check_writable(self.output)
-            if not self.latex:
+            if not (self.latex or command == "derive"):
                 format_of(self.output, self.format)
             elif Path(self.output).suffix.lower() in (".csv", ".json"):
+                cause = "`latex`" if self.latex else command
                 raise InputError(
-                    f"`output` {quoted(self.output, 200)}: `latex` writes no table; end it in .tex"
+                    f"`output` {quoted(self.output, 200)}: {cause} writes no table; end it in .tex"
                 )
         if self.plot is not None:
             canvas.check_picture_path(self.plot)
@@ -102,13 +103,6 @@ class Output(NamedTuple):
                 figure.subplots(), self._drawn(table), **self.layout._asdict(), points=points
             )
             canvas.save_figure(figure, self.plot)
-
-    def formulas(self, formulas: Mapping[str, Any], notes: Iterable[str]) -> None:
-        from rfasym.symbolic.display import as_text
-
-        layout = "% {}\n\\[ {} \\]\n" if self.latex else "{}:\n    {}\n"
-        pieces = [layout.format(name, as_text(each, self.latex)) for name, each in formulas.items()]
-        self.text(pieces, notes)
 
     def text(self, pieces: Iterable[str], notes: Iterable[str]) -> None:
         if self.output is None:

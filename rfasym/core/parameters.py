@@ -263,6 +263,7 @@ DIFFERENCES: dict[str, dict[str, dict[str, Any]]] = {
         "ridge": {"word": None},
         "jobs": _ALL_CORES,
     },
+    "derive": {"output": {"help": "Write to this file; a .tex holds LaTeX."}},
     "reproduce": {
         "output": {"help": "The folder for the files.", "default": "figures", "metavar": "DIR"},
         "reps": {

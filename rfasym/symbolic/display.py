@@ -44,9 +44,13 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         if not isinstance(expr.args[-1], BigO):
             terms = sorted(expr.args, key=lambda term: term.could_extract_minus_sign())
             return str(super()._print_Add(sympy.Add(*terms, evaluate=False), order))
-        size = next(each for each in _SIZES if expr.has(each))
-        written = " ".join(self._term(term, size) for term in expr.args[:-1]).removeprefix("+ ")
-        return rf"{written} + O\left({self._power(expr.args[-1].args[0], size) or 1}\right)"
+        return " ".join(self.signed_terms(expr)).removeprefix("+ ")
+
+    def signed_terms(self, expansion: sympy.Add) -> list[str]:
+        size = next(each for each in _SIZES if expansion.has(each))
+        *terms, remainder = expansion.args
+        order = rf"+ O\left({self._power(remainder.args[0], size) or 1}\right)"
+        return [*(self._term(term, size) for term in terms), order]
 
     def _term(self, term: sympy.Expr, size: sympy.Symbol) -> str:
         constant, power = term.as_independent(size, as_Add=False)
@@ -55,7 +59,8 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
         written = "" if constant == 1 and power != 1 else self._print(constant)
         if constant.is_Add:
             written = rf"\left({written}\right)"
-        return rf"{'-' if is_negative else '+'} {written} \, {self._power(power, size)}"
+        product = r" \, ".join(filter(None, [written, self._power(power, size)]))
+        return f"{'-' if is_negative else '+'} {product}"
 
     def _power(self, power: sympy.Expr, size: sympy.Symbol) -> str:
         exponents = power.as_powers_dict()
@@ -78,10 +83,17 @@ def equation(left: str | sympy.Expr, *terms: sympy.Expr | int) -> sympy.Eq:
     return sympy.Eq(subject, total, evaluate=False)
 
 
+def _printer() -> _Latex:
+    names = {sympy.Symbol(name): written for name, written in _LATEX_NAMES.items()}
+    return _Latex({"symbol_names": names, "order": "none", "ln_notation": True})
+
+
+def signed_terms(expansion: sympy.Add) -> list[str]:
+    """In LaTeX, each term of a sum that ends in its remainder."""
+    return _printer().signed_terms(expansion)
+
+
 def as_text(formula: sympy.Basic, latex: bool) -> str:
     if latex:
-        names = {sympy.Symbol(name): written for name, written in _LATEX_NAMES.items()}
-        return str(
-            _Latex({"symbol_names": names, "order": "none", "ln_notation": True}).doprint(formula)
-        )
+        return str(_printer().doprint(formula))
     return " = ".join(map(str, formula.args if formula.is_Equality else [formula]))

@@ -1,17 +1,25 @@
-"""The derivation as a page of plain text or of LaTeX."""
+"""The derivation, or the laws, as a page of plain text or of LaTeX."""
 
 import re
 import textwrap
+from collections.abc import Iterable, Mapping
+from itertools import islice
 
 import sympy
 
 from rfasym.symbolic.derivation import Entry
-from rfasym.symbolic.display import as_text
+from rfasym.symbolic.display import BigO, as_text, signed_terms
 
 # In characters of sympy's two-dimensional text: what fits a line of LaTeX's article class.
 _WIDTH = 80
+# An expansion has its powers beside its fractions, where that text has them within.
+_EXPANSION_WIDTH = 64
 # In the words: a symbol with its index, or a chain of symbols such as a = b/c.
 _INLINE = re.compile(r"\{\w+\}(?:\[i\]|(?:(?: = |/)(?:\{\w+\}|0))*)")
+_MEANINGS = {
+    sympy.EulerGamma: r"$\gamma$ is Euler's constant",
+    sympy.zeta: r"$\zeta$ is Riemann's zeta function",
+}
 
 
 def written(name: str, entry: Entry, latex: bool) -> str:
@@ -25,6 +33,15 @@ def written(name: str, entry: Entry, latex: bool) -> str:
     return "\n".join([*words, f"% {name}", rf"\[ {_broken(entry.formula)} \]", ""])
 
 
+def displayed(formulas: Mapping[str, sympy.Eq]) -> list[str]:
+    """Each formula in LaTeX, and then in words the symbols that no formula defines."""
+    pieces = [f"% {name}\n\\[ {_broken(formula)} \\]\n" for name, formula in formulas.items()]
+    meanings = [
+        text for each, text in _MEANINGS.items() if sympy.Tuple(*formulas.values()).has(each)
+    ]
+    return pieces + [f"Here {' and '.join(meanings)}.\n"] * bool(meanings)
+
+
 def _inline(match: re.Match[str]) -> str:
     text = re.sub(r"\{(\w+)\}", lambda name: as_text(sympy.Symbol(name[1]), True), match[0])
     return f"${text.replace('[i]', '_i')}$"
@@ -35,17 +52,32 @@ def _width(*terms: sympy.Expr) -> int:
     return sum(3 + max(map(len, each.splitlines())) for each in drawn)
 
 
-def _broken(formula: sympy.Eq) -> str:
-    """A right side that is too wide goes on, between its terms, in further lines."""
+def _lines(terms: Iterable[sympy.Expr], width: int) -> list[list[sympy.Expr]]:
     lines: list[list[sympy.Expr]] = [[]]
-    for term in sorted(sympy.Add.make_args(formula.rhs), key=lambda term: -_width(term)):
-        if lines[-1] and _width(*lines[-1], term) > _WIDTH:
+    for term in terms:
+        if lines[-1] and _width(*lines[-1], term) > width:
             lines.append([])
         lines[-1].append(term)
-    if len(lines) == 1:
+    return lines
+
+
+def _rows(side: sympy.Expr) -> list[str]:
+    """A sum in lines that fit, each with its sign. An expansion keeps its order."""
+    terms = sympy.Add.make_args(side)
+    if isinstance(terms[-1], BigO):
+        signed = iter(signed_terms(side))
+        return [" ".join(islice(signed, len(line))) for line in _lines(terms, _EXPANSION_WIDTH)]
+    lines = _lines(sorted(terms, key=lambda term: -_width(term)), _WIDTH)
+    rows = (as_text(sympy.Add(*line, evaluate=False), True) for line in lines)
+    return [row if row.startswith("-") else f"+ {row}" for row in rows]
+
+
+def _broken(formula: sympy.Eq) -> str:
+    """A right side that is too wide goes on, between its terms, in further lines."""
+    first, *others = _rows(formula.rhs)
+    if not others:
         return as_text(formula, True)
-    first, *others = (as_text(sympy.Add(*line, evaluate=False), True) for line in lines)
-    rows = [f"{as_text(formula.lhs, True)} = {first}"]
-    rows += [rf"\qquad {{}} {'' if row.startswith('-') else '+'} {row}" for row in others]
+    rows = [f"{as_text(formula.lhs, True)} = {first.removeprefix('+ ')}"]
+    rows += [rf"\qquad {{}} {row}" for row in others]
     body = r" \\[2ex] ".join(rf"\displaystyle {row}" for row in rows)
     return rf"\begin{{array}}{{l}} {body} \end{{array}}"

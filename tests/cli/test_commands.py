@@ -130,3 +130,10 @@ def test_flags_are_the_functions_arguments(name):
         flags - presentation
         == set(inspect.signature(function).parameters) - presentation - library_only
     )
+
+
+def test_derive_writes_a_file(cli, tmp_path):
+    for name in ("a.tex", "b.md"):
+        assert cli("derive", "-o", str(tmp_path / name)).out == ""
+        assert (r"\mu_\star" in (tmp_path / name).read_text()) == name.endswith(".tex")
+    assert "derive writes no table" in cli("derive", "-o", str(tmp_path / "d.csv")).err

@@ -185,3 +185,12 @@ def test_the_command_writes_logarithms_and_remainders(cli):
 def test_what_does_not_apply_is_refused(arguments, cause):
     with pytest.raises(rfasym.InputError, match=cause):
         rfasym.laws(**{"decay": 2, "target_decay": 2} | arguments)
+
+
+def test_a_long_law_is_broken_in_order_and_its_constants_are_named(cli):
+    page = cli("laws", "--decay", "2", "--target-decay", "3", "--latex").out
+    (law,) = (line for line in page.splitlines() if r"\mathcal{T} =" in line)
+    first, second, *_ = rows = law.split(r"\\[2ex]")
+    assert (r"\ln n" in first, r"\gamma" in first, r"\gamma" in second) == (True, False, True)
+    assert r"O\left(" in rows[-1]
+    assert page.endswith("Here $\\gamma$ is Euler's constant.\n")
