@@ -42,8 +42,7 @@ class Status(Enum):
     )
     no_theory = "the theory has no value for some simulated quantity here"
     no_theory_at_d = (
-        "the theory at this d has no value for some simulated quantity here; it needs a centred "
-        "activation"
+        "the theory at this d has no value for some simulated quantity here; a note says why"
     )
     ill_conditioned = (
         "the fit or the ball is so large that float64 can't give the risks; raise `ridge`, shrink "
@@ -103,7 +102,7 @@ class Status(Enum):
         "so this crossing is blank"
     )
     unbounded = "the value diverges in the range, and a pole is no optimum; narrow the range"
-    at_range_end = "the optimum is at an end of the range; a wider one may hold a better value"
+    at_range_end = "the optimum is at an end of the range"
     at_value_end = "the optimum is where the value stops existing, or can no longer be computed"
     too_flat = (
         "within rounding, places some way from this one meet the goal as well; if τ² dwarfs the "

@@ -11,6 +11,19 @@ from rfasym.core.status import Status
 
 Theory: TypeAlias = Callable[..., Record]
 
+# The theory's codes that take a value away: any value, or only those of the interpolators.
+_OF_ANY = (Status.threshold, Status.needs_digits, Status.past_spectrum, Status.no_convergence)
+_OF_T = (Status.no_interpolator, Status.ball_too_small, Status.empty_set)
+_OF_BEST = (Status.no_interpolator, Status.ball_too_small, Status.no_best_interpolator)
+_OF_EDGE = (Status.only_zero, Status.one_interpolator, Status.exact_only)
+_CAUSES = {
+    **dict.fromkeys(("T", "R_least"), _OF_T),
+    "R_best": _OF_BEST,
+    "edge_T": (*_OF_BEST, *_OF_EDGE),
+    **dict.fromkeys(("lagrangian_U", "norm_U"), (Status.below_edge,)),
+    **dict.fromkeys(("lagrangian_T", "norm_T"), (Status.below_edge, Status.no_interpolator)),
+}
+
 
 def source_of(name: str, theories: Sequence[Record]) -> Record:
     return next(table for table in theories if name in table)
@@ -25,6 +38,12 @@ def statuses_in(theories: Sequence[Record], *wanted: Status) -> dict[Status, Arr
     }
 
 
+def _causes(name: str, statuses: Array) -> set[str]:
+    """Of the codes in these statuses, those that can leave this column without a value."""
+    codes = {code for each in statuses for code in each.split(";")}
+    return codes & {each.name for each in (*_OF_ANY, *_CAUSES.get(name, ()))}
+
+
 def missing_theory(theories: Sequence[Record], names: Iterable[str], suffix: str = "") -> list[str]:
     """The theory's own notes would speak of columns and arguments that `simulate` lacks."""
     notes = []
@@ -32,10 +51,10 @@ def missing_theory(theories: Sequence[Record], names: Iterable[str], suffix: str
         used = [name for name in names if source_of(name, theories) is table]
         gaps = {name: np.isnan(table[name]) | (table[name] == np.inf) for name in used}
         if lacking := [name + suffix for name in used if gaps[name].any()]:
-            rows = np.any(list(gaps.values()), axis=0)
-            codes = sorted({code for each in table["status"][rows] for code in each.split(";")})
+            codes = {code for name in used for code in _causes(name, table["status"][gaps[name]])}
+            where = f" where its status is {', '.join(sorted(codes))}" if codes else ""
             notes.append(
-                f"in the theory, {', '.join(lacking)} may have no finite value where its status is "
-                f"{', '.join(codes)}; the command {table.command} says more"
+                f"in the theory, {', '.join(lacking)} may have no finite value{where}; "
+                f"the command {table.command} says more"
             )
     return notes

@@ -117,5 +117,6 @@ def simulate_sphere(model: Sphere, request: Request, theory: Theories) -> Record
         Status.no_theory_at_d: np.any(lacking, axis=0),
     }
     notes += missing_theory(limits, summary.samples) + missing_theory(at_d, values, "_at_d")
+    notes += [] if has_spectrum else ["the theory at this d needs a centred activation"]
     last = {f"{name}_at_d": column for name, column in values.items()}
     return request.record(inputs, summary, status.codes(conditions), last, [*notes, _FINITE_D])

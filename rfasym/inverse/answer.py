@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.domains import REAL
+from rfasym.core.parameters import declared
 from rfasym.core.record import Record
 from rfasym.core.status import Status, labels
 from rfasym.inverse.crossings import crossings
@@ -55,7 +57,21 @@ def search(question: Question) -> Answer:
         parts = [in_block(problems) for problems in np.array_split(np.arange(size), blocks)]
     note = f"{goal.column} could not be computed on part of the grid; a solution may lie there"
     notes = [note] if any(unknown_on_grid) else []
-    return Answer(question, Found(*map(np.concatenate, zip(*parts, strict=True))), notes)
+    found = Found(*map(np.concatenate, zip(*parts, strict=True)))
+    return Answer(question, found, notes + _open_ends(question, found))
+
+
+def _open_ends(question: Question, found: Found) -> list[str]:
+    """A note for each end of the range that holds an optimum, if the parameter can pass it."""
+    _, places, bits = found
+    at_ends = places[bits & Status.at_range_end.bit != 0]
+    domain = declared(question.over, question.function.__name__).domain or REAL
+    ends = ("below", question.grid[0], -math.inf), ("above", question.grid[-1], math.inf)
+    return [
+        f"`{question.over}` can go {side} {end:g}, so a wider range may hold a better value"
+        for side, end, way in ends
+        if end in at_ends and end != way and domain.holds(math.nextafter(end, way))
+    ]
 
 
 def _levels(question: Question, levels: FloatArray) -> FloatArray:

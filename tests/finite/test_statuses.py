@@ -138,3 +138,21 @@ def test_the_limit_is_flagged_where_n_nears_the_quadratics():
 def test_a_ball_without_the_least_squares_fit_is_empty():
     table = rfasym.simulate(d=8, N=4, n=20, alpha=[0.5, 2], max_train_error="fit", reps=2)
     assert table.status.tolist() == ["empty_set", "ok"]
+
+
+@pytest.mark.parametrize(("activation", "centre"), [("tanh", True), ("relu", False)])
+def test_centring_is_blamed_only_where_it_is_the_cause(activation, centre):
+    call = {"d": 20, "N": 60, "n": 20, "tau2": 0.1, "ridge": "optimal", "activation": activation}
+    table = rfasym.simulate(**call, reps=3, compare=True, centre=centre)
+    notes = " ".join(table.notes)
+    assert "no_theory_at_d" in table.status.item()
+    assert ("needs a centred" in notes) != centre
+    assert ("T_at_d may have no finite value where its status is ball_too_small" in notes) == centre
+
+
+def test_a_missing_theory_is_put_down_to_its_causes_alone():
+    table = rfasym.simulate(
+        decay=1.5, target_decay=2, size=30, n=[10, 60], tau2=0.1, compare=True, reps=2
+    )
+    assert "few_directions_U" in table.status[1]
+    assert any("where its status is no_interpolator;" in note for note in table.notes)

@@ -154,3 +154,18 @@ def test_bad_input_names_its_cause(cli, line, words):
     result = cli("solve", *line.split())
     assert (result.code, result.out) == (2, "")
     assert words in result.err
+
+
+@pytest.mark.parametrize(
+    ("over", "arguments", "wider"),
+    [
+        ("ridge", {"ridge": [0, 1, 10]}, []),
+        ("ridge", {"ridge": [1, 10]}, ["`ridge` can go below 1"]),
+        ("psi1", {"psi1": [5, 50, np.inf]}, []),
+        ("psi1", {"psi1": [5, 50]}, ["`psi1` can go above 50"]),
+    ],
+)
+def test_a_wider_range_is_offered_only_where_there_is_one(over, arguments, wider):
+    table = rfasym.solve("min R", over=over, psi2=2, tau2=0.1, **arguments)
+    assert "at_range_end" in table.status.item()
+    assert [note.split(",")[0] for note in table.notes if "wider" in note] == wider
