@@ -24,7 +24,8 @@ def test_a_signature_has_the_declared_defaults(command):
     arguments = arguments_of(command)
     for name, argument in arguments.items():
         assert argument.default in (argument.empty, None, (), declared(name, command).default), name
-    assert set(DIFFERENCES.get(command, ())) <= set(arguments)
+    outputs = rfasym_command.get_command(None, command).outputs
+    assert set(DIFFERENCES.get(command, ())) <= {*arguments, *outputs}
 
 
 def test_every_declaration_is_used():
