@@ -11,6 +11,8 @@ from rfasym.core.arrays import FloatArray
 from rfasym.core.errors import InputError
 
 MAX_EIGENVALUES = 10**7
+# A spectrum that was measured on M points flatters a fit that learns more than this share of M.
+LARGEST_LEARNT_SHARE = 0.1
 _LARGEST = 1e150
 
 
@@ -26,6 +28,8 @@ class Eigenspaces:
     """Where these rows stand for infinitely many, the w up to which they do."""
     power_law: tuple[float, float, float] | None = None
     """The two decays and the size, from which `digits` takes exact values."""
+    sample_size: float = math.inf
+    """The number of points that it was measured on."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -110,6 +114,10 @@ def checked(eigenvalues: Any, energies: Any, multiplicities: Any, flat: Any) -> 
         for name, values in given.items()
     }
     size = len(arrays["eigenvalues"])
+    # A negative shows how large the rounding was, and it left positives of that size too.
+    if (lowest := real_array("eigenvalues", eigenvalues, 1).min()) < 0:
+        values = arrays["eigenvalues"]
+        values[values <= max(-8 * lowest, 4 * rounding_of(eigenvalues) * values.max())] = 0
     arrays["multiplicities"] = (
         np.ones(size) if multiplicities is None else real_array("multiplicities", multiplicities, 1)
     )

@@ -137,7 +137,7 @@ class Status(Enum):
     )
     few_test_rows = (
         "the fit uses over a tenth as many directions as there are test rows, so their spectrum "
-        "flatters it and the theory is too low; use more test rows"
+        "flatters it and R_theory is too low; use more test rows"
     )
     starts_at_zero = (
         "x starts at 0, where a power law can't, so the exponent depends on where x is counted "
@@ -146,6 +146,10 @@ class Status(Enum):
     no_interval = (
         "the fitted law is not a positive float at this x, so it has no interval there; predict "
         "nearer to the data"
+    )
+    few_spectrum_points = (
+        "the fit uses over a tenth as many directions as the spectrum had points, so that spectrum "
+        "flatters it; measure it on more points"
     )
 
     @cached_property

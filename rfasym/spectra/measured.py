@@ -1,5 +1,6 @@
 """The spectrum of a covariance, of sampled features, or of a kernel matrix."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,8 @@ def _projected(name: str, eigenvalues: FloatArray, basis: FloatArray, y: FloatAr
     # From the residuals: E y² less the energies would cancel where the features span the target.
     rest = float(np.mean((y - basis @ along) ** 2))
     is_rounding = rest <= (len(y) * np.finfo(float).eps) ** 2 * np.mean(y**2)
-    return _with_rest(name, eigenvalues, along**2 / len(y), 0 if is_rounding else rest)
+    rows = _with_rest(name, eigenvalues, along**2 / len(y), 0 if is_rounding else rest)
+    return replace(rows, sample_size=len(y))
 
 
 def of_covariance(covariance: Any, cross: Any, second_moment: Any) -> Eigenspaces:

@@ -63,6 +63,7 @@ class Atoms:
     unlearnable: Any
     horizon: Any
     has_counts: bool
+    sample_size: float = math.inf
 
 
 def _gauss_rule(odds: FloatArray, weight: FloatArray) -> tuple[FloatArray, FloatArray]:
@@ -147,7 +148,15 @@ def _atoms_of(spectrum: Eigenspaces) -> Atoms:
         horizon = min(horizon, _LARGEST_W / max(1, mass.top))
     top_energy, unlearnable = energy.weight[:1].sum(), energies[rank:].sum()
     return Atoms(
-        mass, energy, totals, spectrum.flat, top_energy, unlearnable, horizon, spectrum.has_counts
+        mass,
+        energy,
+        totals,
+        spectrum.flat,
+        top_energy,
+        unlearnable,
+        horizon,
+        spectrum.has_counts,
+        spectrum.sample_size,
     )
 
 

@@ -7,6 +7,7 @@ from operator import or_
 import numpy as np
 
 from rfasym.core.arrays import Array
+from rfasym.core.eigenspaces import LARGEST_LEARNT_SHARE
 from rfasym.core.status import Status, codes
 from rfasym.solver.arithmetic import Arithmetic
 from rfasym.solver.precision import Answer, Grid
@@ -56,6 +57,9 @@ def _main(solution: Solution, asked: Asked) -> Answer:
     columns |= {"A": fit.norm, "R": fit.excess + theory.tau2, "T": worst.risk, "U": uniform.risk}
     columns |= {"R_excess": fit.excess, "T_excess": worst.excess, "U_excess": uniform.excess}
     status = solution.chosen.status | fit.status | uniform.status | worst.status & ~_NO_MULTIPLIER
+    if theory.facts.sample_size < np.inf:
+        learnt_most = fit.h > LARGEST_LEARNT_SHARE * theory.facts.sample_size
+        status = status | learnt_most * Status.few_spectrum_points.bit
     if theory.facts.has_counts:
         few = {Status.few_directions_T: worst.inv_D, Status.few_directions_U: uniform.inv_D}
         status = status | codes({code: _has_few_directions(theory, at) for code, at in few.items()})

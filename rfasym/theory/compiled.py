@@ -49,6 +49,11 @@ def extension() -> Any:
     return None if wanted else _built()
 
 
+def can_solve(grid: Grid) -> bool:
+    """Not if there is an argument that the extension would ignore."""
+    return extension() is not None and grid.keys() <= {*_INPUTS, "alpha", "ball"}
+
+
 def solver_name() -> str:
     native = extension()
     return f"compiled solver, {native.instructions}" if native else "numpy solver"

@@ -74,6 +74,6 @@ def curve_record(setting: Setting, asked: Asked) -> Record:
         notes.insert(0, "`target` follows the paper's heuristic: its nonlinear part acts as noise")
     if at_dimension:
         return setting.record(_at_dimension(setting, asked), _LAYOUT, notes)
-    is_compiled = compiled.extension() and asked.is_plain
+    is_compiled = asked.is_plain and compiled.can_solve(setting.grid)
     shortcut = partial(compiled.solve, asked.relative_ball) if is_compiled else None
     return setting.record(partial(_in_limit, asked), _LAYOUT, notes, shortcut)

@@ -26,6 +26,8 @@ class Facts(NamedTuple):
     """Past this w, eigenvalues that are not known would matter."""
     has_counts: bool = False
     """Whether the multiplicities count directions, and are not ratios."""
+    sample_size: float = np.inf
+    """The number of points that the spectrum was measured on."""
 
 
 @dataclass(frozen=True)

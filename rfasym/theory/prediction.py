@@ -1,6 +1,7 @@
 """The table of `predict`: the curve of a given spectrum, or of power laws."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -58,7 +59,8 @@ def _exact_spectrum(spectrum: Eigenspaces) -> Atoms:
     if spectrum.power_law is not None:
         return _exact_power_law(*as_mpmath(spectrum.power_law))
     columns = spectrum.eigenvalues, spectrum.energies, spectrum.multiplicities, spectrum.flat
-    return exact_atoms(*(as_mpmath(column)[()] for column in columns))
+    atoms = exact_atoms(*(as_mpmath(column)[()] for column in columns))
+    return replace(atoms, sample_size=spectrum.sample_size)
 
 
 def _check_digits(terms: float) -> None:

@@ -68,7 +68,9 @@ class Spectral(Theory):
         atoms = self.atoms
         rank = atoms.totals[-1] if atoms.flat == 0 else self.math.number(np.inf)
         energies = self.signal * atoms.top_energy, self.signal * atoms.unlearnable
-        return Facts(atoms.mass.top, *energies, rank, atoms.horizon, atoms.has_counts)
+        return Facts(
+            atoms.mass.top, *energies, rank, atoms.horizon, atoms.has_counts, atoms.sample_size
+        )
 
     @property
     def w_scale(self) -> Array:

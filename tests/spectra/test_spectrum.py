@@ -38,6 +38,21 @@ def test_features_their_covariance_and_their_kernel_agree(data):
     assert numbers(single) == approx(numbers(spectrum), rel=1e-3)
 
 
+def test_the_rounding_of_eigh_is_no_part_of_the_spectrum(data):
+    Z, y = data
+    values, vectors = np.linalg.eigh(Z @ Z.T / 200)
+    by_hand = Spectrum(values, (y @ vectors) ** 2 / 200)
+    assert np.count_nonzero(by_hand.eigenvalues) == 12
+    assert numbers(by_hand) == approx(numbers(Spectrum.from_features(Z, y)), rel=1e-8)
+
+
+def test_a_kernel_on_few_points_says_so():
+    x = np.random.default_rng(0).standard_normal(100)
+    spectrum = Spectrum.from_kernel(np.exp(-abs(x[:, None] - x)), np.sin(x))
+    statuses = rfasym.predict([5, 50], spectrum).status
+    assert ["few_spectrum_points" in status for status in statuses] == [False, True]
+
+
 def test_a_target_in_the_span_leaves_nothing_unlearnable(data):
     Z, y = data[0], data[0].sum(axis=1)
     moments = Z.T @ Z / 200, y @ Z / 200, np.mean(y**2)

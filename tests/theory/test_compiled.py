@@ -105,6 +105,12 @@ def test_any_layout_and_any_number_of_threads(monkeypatch):
     np.testing.assert_array_equal(rfasym.curve(**arguments).T, fast.T)
 
 
+@needs_extension
+def test_an_argument_that_it_does_not_know_keeps_it_out():
+    assert compiled.can_solve({"psi2": 1, "alpha": 2})
+    assert not compiled.can_solve({"psi2": 1, "alpha": 2, "d": 9})
+
+
 def test_threads_keep_within_the_environment(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
     for allowed, threads in (("3", 3), ("2,1", 2), ("0", 1), ("99", 8), ("", 8)):
