@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from rfasym.core import status
 from rfasym.core.arrays import Array, FloatArray
-from rfasym.core.eigenspaces import Eigenspaces, ordered
+from rfasym.core.eigenspaces import LARGEST_LEARNT_SHARE, Eigenspaces, ordered
 from rfasym.core.lapack import singular_factors
 from rfasym.core.rank import rank_of
 from rfasym.core.record import Record
@@ -27,8 +27,6 @@ Theory: TypeAlias = Callable[[Eigenspaces, Array, Array, Array | None], Record]
 
 # Below this spread R was predicted within 12%, in 36 settings on six data sets.
 _WIDEST_SPREAD = 0.25
-# The test rows' own spectrum hides about this share of the error that fresh rows would show.
-_LARGEST_SHARE = 0.1
 _DOUBTS = {
     "threshold": "AR",
     "few_directions_T": "T",
@@ -133,7 +131,7 @@ class Comparison:
         conditions |= {
             Status.no_theory: np.any(lacking, axis=0),
             Status.not_gaussian: means["leverage_spread"] >= _WIDEST_SPREAD,
-            Status.few_test_rows: means["mean_leverage"] > _LARGEST_SHARE * test_rows + 1e-6,
+            Status.few_test_rows: means["mean_leverage"] > LARGEST_LEARNT_SHARE * test_rows + 1e-6,
         }
         shown = [*(f"{name}_theory" for name in self.predicted), "leverage_spread"]
         return {name: means[name] for name in shown}, status.codes(conditions)
