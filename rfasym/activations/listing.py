@@ -11,7 +11,7 @@ _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 def listed(given: object) -> list[Any] | None:
     """The items, or None if this is no list. A comma inside brackets belongs to its formula."""
     if isinstance(given, str):
-        return parts if len(parts := _split(given)) > 1 else None
+        return parts if "," in given and len(parts := _split(given)) > 1 else None
     if isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim == 1):
         return [
             part for item in given for part in (_split(item) if isinstance(item, str) else [item])

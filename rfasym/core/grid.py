@@ -7,6 +7,7 @@ is how the commands get the product of their ranges.
 import math
 from collections.abc import Mapping
 from decimal import Context, Decimal
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,6 +67,7 @@ def make_grid(
     return {name: read_only(array, shape) for name, array in checked.items()}
 
 
+@cache
 def _domain(name: str, command: str) -> Domain:
     domain = declared(name, command).domain
     assert domain is not None

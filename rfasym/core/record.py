@@ -21,6 +21,8 @@ def _as_array(values: Any) -> Array:
 
 
 def _frozen(given: Mapping[str, Any], broadcast: bool) -> Mapping[str, Array]:
+    if not given:
+        return MappingProxyType({})
     arrays = {name: _as_array(values) for name, values in given.items()}
     shape = common_shape(arrays.values()) if broadcast else None
     views = {name: read_only(a, a.shape if shape is None else shape) for name, a in arrays.items()}

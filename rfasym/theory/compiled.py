@@ -76,22 +76,21 @@ def solve(relative_ball: bool, grid: Grid, general: Callable[[Grid], Grid]) -> G
     """The main columns and `status`. The points that it declines go to `general`."""
     ball, shape, size = "alpha" if relative_ball else "ball", grid["psi2"].shape, grid["psi2"].size
     native, inputs = extension(), [grid[name] for name in (*_INPUTS, ball)]
-    outputs, status = [np.empty(size) for _ in _OUTPUTS], np.empty(size, dtype=object)
-    columns = dict(zip(_OUTPUTS, outputs, strict=True)) | {"status": status}
+    outputs, status = [np.empty(shape) for _ in _OUTPUTS], np.empty(size, dtype=object)
+    columns = dict(zip(_OUTPUTS, outputs, strict=True)) | {"status": status.reshape(shape)}
     if not relative_ball:
         del columns["ball"]
 
     def solve_slab(start: int) -> None:
         outcomes = np.empty(min(_SLAB, size - start), dtype=np.uint8)
         native.solve((*inputs, *outputs, outcomes, _limits(ball)), start, relative_ball)
-        rows = np.flatnonzero(outcomes)
         status[start : start + _SLAB] = "ok"
-        if len(rows):
+        if len(rows := outcomes.nonzero()[0]):
             status[start + rows] = _OUTCOMES[outcomes[rows]]
             if len(rows := start + rows[outcomes[rows] == _DECLINED]):
                 found = general({name: column.flat[rows] for name, column in grid.items()})
                 for name, column in columns.items():
-                    column[rows] = found[name]
+                    column.reshape(-1)[rows] = found[name]
 
     starts = range(0, size, _SLAB)
     if len(starts) < 4 or (threads := _threads(len(starts))) == 1:
@@ -102,4 +101,4 @@ def solve(relative_ball: bool, grid: Grid, general: Callable[[Grid], Grid]) -> G
 
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(solve_slab, starts))
-    return {name: column.reshape(shape) for name, column in columns.items()}
+    return columns

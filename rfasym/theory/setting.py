@@ -71,7 +71,7 @@ class Setting:
         pairs = (self.activation, nonlinear_coefficients), (self.target, coefficients)
         return [(function, integrate(function)) for function, integrate in pairs if function]
 
-    @property
+    @cached_property
     def _rough(self) -> list[tuple[Function, Coefficients]]:
         return [pair for pair in self._found if self.digits is None and _is_rough(pair[1])]
 
@@ -123,7 +123,7 @@ class Setting:
             columns, status = solver(points, math)
             return Answer(columns, status | self.status)
 
-        chosen, shortcut = (marked, None) if self.status else (solver, shortcut)
+        chosen, shortcut = (marked, None) if self._rough else (solver, shortcut)
         inputs, results = solved(self.command, chosen, self.grid, self.digits, constants, shortcut)
         given = {**inputs, **self.names}
         return as_record(self.command, given, results, layout, [*self.notes, *notes], self.digits)

@@ -133,7 +133,8 @@ def as_record(
     columns = {**given, **results}
     if digits is not None:
         columns = {name: rounded(column, digits) for name, column in columns.items()}
-    middle = [name for name in columns if name not in (*layout.after_status, *layout.hidden)]
+    elsewhere = {*layout.first, *layout.after_status, *layout.hidden}
+    middle = [name for name in columns if name not in elsewhere]
     order = (*layout.first, *middle, *layout.after_status)
     ordered = {name: columns[name] for name in order if name in columns}
-    return Record(command, ordered, tuple(name for name in ordered if name in given), notes, digits)
+    return Record(command, ordered, tuple(filter(given.__contains__, ordered)), notes, digits)
