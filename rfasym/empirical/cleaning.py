@@ -66,7 +66,8 @@ def clean(
     if len(complete.y) < 2 or len(kept.y) < 4:
         remedy = f", or `drop` a column with gaps: {gaps}" if gaps else ""
         raise InputError(
-            f"too few complete rows; give at least 2 to train on and 4 to test on{remedy}"
+            f"too few complete rows: {len(complete.y)} to train on and {len(kept.y)} to test on; "
+            f"give at least 2 and 4{remedy}"
         )
     if max(abs(complete.y).max(), abs(kept.y).max()) > _LARGEST_LABEL:
         raise InputError(f"{quoted(names.label)} is too large to square in float64; rescale it")

@@ -126,8 +126,6 @@ def _split(data: Data, share: float, seed: int) -> list[Data]:
     rows = len(data.y)
     if (held := math.ceil(round(share * rows, 6))) == rows:
         raise InputError(f"`split` {share:g} leaves none of the {rows} rows to train on; lower it")
-    if held < 4 <= rows:
-        raise InputError(f"`split` {share:g} leaves {held} of the 4 test rows needed; raise it")
     is_test = np.random.default_rng(seed).permutation(rows) < held
     return [Data(data.x[part], data.y[part]) for part in (~is_test, is_test)]
 

@@ -71,6 +71,11 @@ def on_cores(task: Task, seed: int, backlog: Backlog, keep: Keep, jobs: int) -> 
                 for batch in batches:
                     keep([batch])
             except BrokenExecutor as error:
+                # loky reports a task that it can't unpickle as a broken pool.
+                if "un-serialize" in str(error):
+                    raise RunError(
+                        "the workers can't import a callable's module; install it, or use `jobs=1`"
+                    ) from error
                 raise RunError(
                     "a worker process died; if memory ran out, use fewer `jobs`"
                 ) from error

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import types
 from pathlib import Path
 
 import numpy as np
@@ -142,3 +143,11 @@ def test_a_callable_that_cannot_travel_is_refused_by_cause():
     lock = threading.Lock()
     with pytest.raises(rfasym.InputError, match=r"lock.*`jobs=1`"):
         rfasym.noise(lambda x: lock and x, n=3, reps=4, jobs=2)
+
+
+def test_a_callable_that_workers_cannot_import_is_named_as_the_cause(monkeypatch):
+    module = types.ModuleType("only_in_this_process")
+    exec("def features(x):\n    return x", vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    with pytest.raises(RuntimeError, match="can't import a callable's module"):
+        rfasym.noise(module.features, n=3, reps=4, jobs=2)

@@ -106,7 +106,8 @@ def test_the_library_sets_nothing_process_wide():
         return handlers, signal.pthread_sigmask(signal.SIG_BLOCK, ()), dict(os.environ)
 
     before = state()
-    run(uniform, 2, Plan(4, 0, jobs=2), SETTINGS)
+    # A lambda travels by value; reused workers may not be able to import this module.
+    run(lambda seed: np.random.default_rng(seed).random(2), 2, Plan(4, 0, jobs=2), SETTINGS)
     assert state() == before
 
 
