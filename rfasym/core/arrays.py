@@ -10,6 +10,11 @@ Array: TypeAlias = NDArray[Any]
 FloatArray: TypeAlias = NDArray[np.float64]
 
 
+def detached(values: Any) -> Any:
+    """A tensor off its device and its graph; anything else as it is."""
+    return values.detach().cpu() if hasattr(values, "detach") else values
+
+
 def common_shape(arrays: Iterable[Array]) -> tuple[int, ...]:
     shapes = {array.shape for array in arrays}
     return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rfasym.core.arrays import FloatArray
+from rfasym.core.arrays import FloatArray, detached
 from rfasym.core.errors import InputError
 
 MAX_EIGENVALUES = 10**7
@@ -61,12 +61,13 @@ class Eigenspaces:
 
 def rounding_of(values: Any) -> float:
     """Of the numbers as they were given: float32 leaves larger errors behind."""
-    dtype = np.asarray(values).dtype
+    dtype = np.asarray(detached(values)).dtype
     return float(np.finfo(dtype if dtype in (np.float16, np.float32) else float).eps)
 
 
 def real_array(name: str, values: Any, dimensions: int) -> FloatArray:
     try:
+        values = detached(values)
         given = np.ma.filled(values, np.nan) if np.ma.is_masked(values) else np.asarray(values)
         if given.dtype.kind not in "biufO":
             raise TypeError

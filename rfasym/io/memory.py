@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rfasym.core.arrays import Array, FloatArray
+from rfasym.core.arrays import Array, FloatArray, detached
 from rfasym.core.errors import InputError, quoted
 from rfasym.io.names import Request
 from rfasym.io.numerals import NotANumberError, Spelling, to_numbers
@@ -36,7 +36,7 @@ def column_keys(source: Any) -> list[Any] | None:
 def _untracked(values: Any) -> Any:
     """A tensor, or a list of them, off its device and its graph."""
     if hasattr(values, "detach"):
-        values = values.detach().cpu()
+        values = detached(values)
         return values.double() if values.is_floating_point() else values  # numpy lacks bfloat16.
     if isinstance(values, list | tuple) and any(hasattr(each, "detach") for each in values):
         return [_untracked(each) for each in values]

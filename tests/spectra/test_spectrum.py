@@ -67,6 +67,12 @@ def test_order_and_repeats_do_not_matter(order):
     assert numbers(Spectrum(eigenvalues[order], energies[order]), 3) == approx(numbers(merged, 3))
 
 
+def test_a_tensor_that_requires_grad(data):
+    torch = pytest.importorskip("torch")
+    Z = torch.tensor(data[0], requires_grad=True)
+    assert numbers(Spectrum.from_features(Z, data[1])) == numbers(Spectrum.from_features(*data))
+
+
 def test_it_is_immutable():
     given = np.array([1.0, 2.0])
     spectrum = Spectrum(given, given)
