@@ -13,6 +13,8 @@ from rfasym.core.errors import InputError
 MAX_EIGENVALUES = 10**7
 # A spectrum that was measured on M points flatters a fit that learns more than this share of M.
 LARGEST_LEARNT_SHARE = 0.1
+# Past this w, or its product with the top eigenvalue, the sums would leave float64's range.
+LARGEST_W = 1e90
 _LARGEST = 1e150
 
 

@@ -22,6 +22,11 @@ def _labels(name: str, values: Any, rows: int, of: str) -> FloatArray:
     return vector
 
 
+def _rank(values: FloatArray, size: int, rounding: float) -> int:
+    """How many of the falling values exceed both float64's rounding and the input's own."""
+    return min(rank_of(values, size), int(np.sum(values > 4 * rounding * values[0])))
+
+
 def _eigenpairs(name: str, given: Any) -> tuple[FloatArray, FloatArray]:
     """Those that are not rounding, in falling order, with the vectors as columns."""
     matrix, rounding = real_array(name, given, 2), rounding_of(given)
@@ -34,7 +39,7 @@ def _eigenpairs(name: str, given: Any) -> tuple[FloatArray, FloatArray]:
     values, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
     # Rounding the entries moves an eigenvalue by about √size roundings of the largest at most.
     values = without_negatives(name, values, rounding)[::-1]
-    rank = int(np.sum(values > values[0] * max(size * np.finfo(float).eps, 4 * rounding)))
+    rank = _rank(values, size, rounding)
     return values[:rank], vectors[:, ::-1][:, :rank]
 
 
@@ -79,9 +84,7 @@ def of_features(Z: Any, y: Any) -> Eigenspaces:
     labels, side = _labels("y", y, len(features), "Z"), min(features.shape)
     require_floats(3 * features.size + 5 * side**2, f"`Z` of shape {features.shape}", "give less")
     basis, values, _ = np.linalg.svd(features, full_matrices=False)
-    rank = min(
-        rank_of(values, max(features.shape)), int(np.sum(values > 4 * rounding_of(Z) * values[0]))
-    )
+    rank = _rank(values, max(features.shape), rounding_of(Z))
     return _projected("Z", values[:rank] ** 2 / len(features), basis[:, :rank], labels)
 
 

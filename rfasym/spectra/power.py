@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from rfasym.core.eigenspaces import MAX_EIGENVALUES, Eigenspaces, ordered
+from rfasym.core.eigenspaces import LARGEST_W, MAX_EIGENVALUES, Eigenspaces, ordered
 from rfasym.core.errors import InputError
 
 # Past so many terms a sum is its integral, with one Euler–Maclaurin correction, to 1e-15.
 _EXACT_TERMS = 2**14
 _NODES_A_PANEL = 10
 # Eigenvalues are resolved as far as this many samples or features need, and float64's range allows.
-_MOST_LEARNT, _LARGEST_W = 1e25, 1e90
+_MOST_LEARNT = 1e25
 
 
 def check_power_law(decay: float, target_decay: float, size: float) -> None:
@@ -47,7 +47,7 @@ def power_law(decay: float, target_decay: float, size: float) -> Eigenspaces:
 
 def _infinite(a: float, b: float) -> Eigenspaces:
     """A quadrature rule in log i, and two rows for the tail, where ξw is below rounding."""
-    log_horizon = min(a * math.log(_MOST_LEARNT), math.log(_LARGEST_W))
+    log_horizon = min(a * math.log(_MOST_LEARNT), math.log(LARGEST_W))
     log_last = (log_horizon + math.log(1e17)) / a
     index = np.arange(1.0, min(_EXACT_TERMS, math.exp(log_last)) + 2)
     weights = np.ones(len(index))

@@ -18,13 +18,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from rfasym.core.arrays import Array, FloatArray
-from rfasym.core.eigenspaces import Eigenspaces
+from rfasym.core.eigenspaces import LARGEST_W, Eigenspaces
 
 # A panel spans a factor of 2³, over which 11 nodes leave less than a rounding.
 _PANEL_BITS, _NODES = 3, 11
 _BLOCK = 2**13
-# Past this w, or its product with the top eigenvalue, the sums would leave float64's range.
-_LARGEST_W = 1e90
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,8 +142,8 @@ def _atoms_of(spectrum: Eigenspaces) -> Atoms:
     mass, totals = _compressed(eigenvalues, spectrum.multiplicities[:rank])
     energy, _ = _compressed(eigenvalues, energies[:rank])
     horizon = np.inf if spectrum.horizon is None else spectrum.horizon
-    if rank and eigenvalues[-1] * _LARGEST_W < 1e32 * max(1, mass.top):
-        horizon = min(horizon, _LARGEST_W / max(1, mass.top))
+    if rank and eigenvalues[-1] * LARGEST_W < 1e32 * max(1, mass.top):
+        horizon = min(horizon, LARGEST_W / max(1, mass.top))
     top_energy, unlearnable = energy.weight[:1].sum(), energies[rank:].sum()
     return Atoms(
         mass,

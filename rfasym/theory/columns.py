@@ -89,14 +89,11 @@ def _details(solution: Solution, papers: bool) -> list[Answer]:
     status = (
         status | (solution.error > 0) * Status.exact_only.bit | edges[0].status | edges[1].status
     )
-    parts = [
-        Answer(columns, status),
-        Answer({"R_best": best.risk, "R_least": solution.least.risk}, status),
-    ]
-    if papers:
-        parts.insert(0, _signal_and_noise(solution))
-        parts.insert(2, _noise_bound(solution))
-    return parts
+    optima = Answer(columns, status)
+    best_risks = Answer({"R_best": best.risk, "R_least": solution.least.risk}, status)
+    if not papers:
+        return [optima, best_risks]
+    return [_signal_and_noise(solution), optima, _noise_bound(solution), best_risks]
 
 
 def _signal_and_noise(solution: Solution) -> Answer:

@@ -67,13 +67,12 @@ def _counts(ratio: Array, d: int) -> Array:
 
 
 def curve_record(setting: Setting, asked: Asked) -> Record:
-    at_dimension, notes = "d" in setting.grid, asked.notes(setting.grid)
-    if at_dimension:
+    notes = asked.notes(setting.grid)
+    if "d" in setting.grid:
         notes.append("at a given `d`, T and U are our derivation, not a theorem of the paper")
-    elif setting.target is not None:
-        notes.insert(0, "`target` follows the paper's heuristic: its nonlinear part acts as noise")
-    if at_dimension:
         return setting.record(_at_dimension(setting, asked), _LAYOUT, notes)
+    if setting.target is not None:
+        notes.insert(0, "`target` follows the paper's heuristic: its nonlinear part acts as noise")
     is_compiled = asked.is_plain and compiled.can_solve(setting.grid)
     shortcut = partial(compiled.solve, asked.relative_ball) if is_compiled else None
     return setting.record(partial(_in_limit, asked), _LAYOUT, notes, shortcut)
